@@ -1,0 +1,1 @@
+"""From words on a command line to checked settings. Nothing heavy is imported here."""

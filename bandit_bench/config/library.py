@@ -1,0 +1,79 @@
+"""The YAML files: ours in configs/, and a user's in the folder given by --config-dir."""
+
+import copy
+from pathlib import Path
+from typing import Any, cast
+
+import yaml
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.utils import setup_globals
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from bandit_bench.errors import BenchError, unknown
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel has them inside the package, and a checkout beside it.
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+GROUPS = {
+    "algo": "algorithm",
+    "data": "data set",
+    "protocol": "protocol",
+    "behaviour": "behaviour",
+    "experiment": "experiment",
+}
+
+
+class Library:
+    def __init__(self, user_folder: Path | str | None = None) -> None:
+        self._folders = [CONFIGS]
+        search_path = create_config_search_path(str(CONFIGS))
+        if user_folder is not None:
+            if not Path(user_folder).is_dir():
+                raise BenchError(f"--config-dir {user_folder} is not a folder")
+            self._folders.append(Path(user_folder).resolve())
+            search_path.append("command-line", f"file://{self._folders[-1]}")
+        # Hydra's own `initialize` is global, and would clash with a caller that uses Hydra.
+        setup_globals()
+        self.loader = ConfigLoaderImpl(search_path)
+        self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
+
+    def files(self, group: str) -> dict[str, Path]:
+        paths = [path for f in self._folders[::-1] for path in sorted(f.glob(f"{group}/*.yaml"))]
+        return {path.stem: path for path in paths}
+
+    def file(self, group: str, name: object) -> Path:
+        files = self.files(group)
+        if str(name) not in files:
+            raise unknown(GROUPS[group], str(name), files)
+        return files[str(name)]
+
+    def hydra_config(self, overrides: list[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        try:
+            return self.loader.load_configuration("config", overrides, mode)
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+            raise BenchError(" ".join(str(error).split("\n\n")[0].split())) from None
+
+    def compose(self, groups: dict[str, Any]) -> dict[str, Any]:
+        for group, name in groups.items():
+            self.file(group, name)
+        overrides = tuple(f"{group}={name}" for group, name in groups.items())
+        if overrides not in self._composed:
+            config = self.hydra_config(list(overrides))
+            own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+            self._composed[overrides] = cast(dict[str, Any], OmegaConf.to_container(own))
+        return copy.deepcopy(self._composed[overrides])
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict):
+        raise BenchError(f"{path} must hold keys and values")
+    return content

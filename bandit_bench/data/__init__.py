@@ -1,0 +1,1 @@
+"""Tables: where they come from, what their columns are, and how a policy is shown them."""

@@ -1,0 +1,117 @@
+"""What a policy is shown. An encoder is fitted on contexts alone, never on a label."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bandit_bench.config.settings import MAX_FEATURES, Encoding
+from bandit_bench.data.numeric import Bins, Components, Standard, Whitened
+from bandit_bench.data.table import Columns
+from bandit_bench.errors import BenchError
+from bandit_bench.machine import require_memory
+from bandit_bench.problem import Array
+
+_SAMPLE = 2**24  # numbers that statistics are fitted on, from at most 50,000 rows
+_CHUNK = 2**18  # numbers encoded at a time, so that the intermediate arrays stay in the cache
+
+
+def _sample(columns: Columns) -> Array:
+    size = int(np.clip(_SAMPLE // max(1, columns.numbers.shape[1]), 2000, 50_000))
+    if len(columns) > size:
+        rows = np.random.default_rng(0).choice(len(columns), size, replace=False)
+        columns = columns.take(np.sort(rows))
+    return columns.numbers.astype(np.float64)
+
+
+def looks_like_images(columns: Columns) -> bool:
+    """Many numeric columns on one bounded scale, which move together as pixels do."""
+    numbers = columns.numbers
+    if columns.levels or numbers.shape[1] < 64:
+        return False
+    low, high = numbers.min(axis=0).astype(float), numbers.max(axis=0).astype(float)
+    if not np.mean((low == low.min()) & (high == high.max())) >= 0.5:
+        return False
+    sample = numbers[:: max(1, len(numbers) // 500), :4096].astype(np.float64)
+    sample = (sample - sample.mean(axis=0)) / (high.max() - low.min() or 1)
+    variances = np.linalg.eigvalsh(sample @ sample.T)[::-1]
+    leading = min(Components.COUNT, min(sample.shape) // 4)
+    return bool(variances[:leading].sum() > 0.7 * variances.sum())
+
+
+class Encoder:
+    """Turns rows into float32 contexts. docs/data.md describes each encoding."""
+
+    def __init__(self, columns: Columns, encoding: Encoding) -> None:
+        self.encoding = encoding
+        numbers, sample = columns.numbers, _sample(columns)
+        self._low = np.fmin.reduce(numbers, axis=0).astype(np.float64)
+        self._high = np.fmax.reduce(numbers, axis=0).astype(np.float64)
+        self._gaps = np.flatnonzero(np.isnan(numbers).any(axis=0))
+        self._fill = self._low.copy()
+        for column in self._gaps:
+            self._fill[column] = np.nanmedian(numbers[:, column])
+        sample = self._filled(sample)
+
+        varies = self._high > self._low
+        two_valued = np.zeros_like(varies)
+        if encoding in ("standard", "bins"):
+            two_valued = varies & ((sample == self._low) | (sample == self._high)).all(axis=0)
+        self._flags = np.flatnonzero(two_valued)
+        # An image keeps its shape, and the paper's rows keep their length.
+        keeps_all = encoding in ("unit", "pixels")
+        self._numeric = np.flatnonzero(keeps_all | (varies & ~two_valued))
+        # Scaling first keeps squares finite, whatever the user's units.
+        size = np.maximum(np.abs(self._low), np.abs(self._high))[self._numeric]
+        self._scale = size if encoding in ("standard", "bins") else size.max(initial=0) or 1.0
+        self._levels = columns.levels
+        self._hot = 2.0 if encoding == "bins" else 1.0  # as far apart as a standardised column's ±1
+
+        self._parts = self._fit(sample[:, self._numeric] / self._scale)
+        self.features = self._encode(columns.take(np.arange(1))).shape[1]
+        if not self.features:
+            raise BenchError("no column is left to learn from: each is constant or an ID")
+        if self.features > MAX_FEATURES:
+            raise BenchError(
+                f"the table has {self.features:,} features after encoding, and the limit is "
+                f"{MAX_FEATURES:,}: leave columns out with data.drop"
+            )
+
+    def __call__(self, columns: Columns, rows: Array) -> Array:
+        require_memory(4 * len(rows) * self.features, "the contexts", "Lower rounds.")
+        contexts = np.empty((len(rows), self.features), np.float32)
+        chosen = columns.take(rows)
+        step = max(256, _CHUNK // self.features)
+        for start in range(0, len(rows), step):
+            part = slice(start, start + step)
+            contexts[part] = self._encode(
+                Columns(chosen.numbers[part], chosen.codes[part], chosen.levels)
+            )
+        return contexts
+
+    def _fit(self, sample: Array) -> list[Callable[[Array], Array]]:
+        if self.encoding in ("unit", "pixels") or not sample.shape[1]:
+            return [np.asarray]
+        if self.encoding == "standard":
+            return [Standard(sample)]
+        if self.encoding == "components":
+            return [Components(sample)]
+        parts: list[Callable[[Array], Array]] = [Standard(sample, limit=4), Bins(sample)]
+        return [*parts, Whitened(sample)] if sample.shape[1] <= Whitened.WIDEST else parts
+
+    def _filled(self, numbers: Array) -> Array:
+        return np.where(np.isnan(numbers), self._fill, numbers) if len(self._gaps) else numbers
+
+    def _encode(self, columns: Columns) -> Array:
+        raw = columns.numbers.astype(np.float64)
+        missing = np.isnan(raw)
+        numbers = np.where(missing, self._fill, raw) if missing.any() else raw
+        hot = [missing[:, self._gaps], numbers[:, self._flags] == self._high[self._flags]]
+        for codes, levels in zip(columns.codes.T, self._levels, strict=True):
+            hot.append(codes[:, None] == np.arange(levels == 2, levels))
+        scaled = numbers[:, self._numeric] / self._scale
+        # Under `unit` a 1 stands beside the raw numbers, so it is scaled with them.
+        weight = 1 / float(self._scale) if self.encoding == "unit" else self._hot
+        contexts = np.hstack([part(scaled) for part in self._parts] + [np.hstack(hot) * weight])
+        if self.encoding == "unit":
+            contexts /= np.maximum(np.linalg.norm(contexts, axis=1, keepdims=True), 1e-300)
+        return contexts

@@ -1,0 +1,116 @@
+"""Features made of numeric columns. Each is fitted on a sample (rows, columns), then called."""
+
+import warnings
+
+import numpy as np
+
+from bandit_bench.problem import Array
+
+
+class Standard:
+    def __init__(self, sample: Array, limit: float = np.inf) -> None:
+        self._mean, self._limit = sample.mean(axis=0), limit
+        deviation = sample.std(axis=0)
+        self._deviation = np.where(deviation > 0, deviation, 1)
+
+    def __call__(self, numbers: Array) -> Array:
+        return np.clip((numbers - self._mean) / self._deviation, -self._limit, self._limit)
+
+
+class Bins:
+    """Piecewise-linear bins: a ramp from one edge to the next, centred on 0.
+
+    Quantiles of the rows give edges where the data is dense. Quantiles of the distinct values add
+    edges in the tails, where rare classes tend to be. Wide tables get fewer, to bound the cost.
+    """
+
+    def __init__(self, sample: Array) -> None:
+        count = min(16, 256 // sample.shape[1])
+        shares = np.linspace(0, 1, count + 1)
+        columns: list[int] = []
+        starts: list[float] = []
+        widths: list[float] = []
+        for index, values in enumerate(sample.T if count > 1 else ()):
+            edges = np.union1d(
+                np.quantile(values, shares, method="nearest"),
+                np.quantile(np.unique(values), shares, method="nearest"),
+            )
+            columns += [index] * (len(edges) - 1)
+            starts += list(edges[:-1])
+            widths += list(np.diff(edges))
+        self._columns, self._starts, self._widths = np.array(columns, int), starts, widths
+        self._mean = 0.0
+        self._mean = self(sample[:: max(1, len(sample) // 5000)]).mean(axis=0)
+
+    def __call__(self, numbers: Array) -> Array:
+        ramps = numbers[:, self._columns] - self._starts
+        ramps /= self._widths
+        return np.asarray(np.clip(ramps, 0, 1, out=ramps) / 2 - self._mean)
+
+
+class Whitened:
+    """Normal scores, decorrelated: small differences between related columns become visible."""
+
+    WIDEST = 16  # with more columns, the small directions are mostly noise
+
+    def __init__(self, sample: Array) -> None:
+        from scipy.special import ndtri
+
+        self._knots = []
+        for values in sample.T:
+            distinct, counts = np.unique(values, return_counts=True)
+            scores = ndtri((np.cumsum(counts) - counts / 2) / len(values))
+            # Knots evenly spaced in the score follow the tails as closely as the middle.
+            kept = np.unique(np.searchsorted(scores, np.linspace(scores[0], scores[-1], 128)))
+            self._knots.append((distinct[kept], scores[kept]))
+        self._standard = Standard(self._scores(sample))
+        scores = self._standard(self._scores(sample))
+        variances, directions = np.linalg.eigh(scores.T @ scores / len(scores))
+        self._matrix = directions / np.sqrt(variances + 0.01)
+
+    def __call__(self, numbers: Array) -> Array:
+        return np.asarray(np.clip(self._standard(self._scores(numbers)) @ self._matrix, -4, 4))
+
+    def _scores(self, numbers: Array) -> Array:
+        pairs = zip(numbers.T, self._knots, strict=True)
+        return np.stack([np.interp(values, *knots) for values, knots in pairs], axis=1)
+
+
+class Components:
+    """The leading principal components, and a row's nearness to typical rows (k-means centres)."""
+
+    COUNT = 40
+    _CENTRES = 256
+
+    def __init__(self, sample: Array) -> None:
+        from scipy.cluster.vq import kmeans2
+        from scipy.linalg import qr
+
+        rng = np.random.default_rng(0)
+        self._mean = sample.mean(axis=0)
+        centred = (sample - self._mean).astype(np.float32)
+        # Subspace iteration, which is linear in the number of columns.
+        basis = rng.standard_normal((sample.shape[1], self.COUNT + 24), dtype=np.float32)
+        for _ in range(4):
+            basis = qr(centred.T @ (centred @ basis), mode="economic")[0]
+        projected = centred @ basis
+        variances, directions = np.linalg.eigh(projected.T @ projected / len(sample))
+        self._matrix = basis @ directions[:, -self.COUNT :]
+        self._matrix *= 6 / np.sqrt(variances[-self.COUNT :].sum())  # a typical row's length is 6
+        points = centred @ self._matrix
+        centres = int(np.clip(len(points) // 20, 1, self._CENTRES))
+        with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its centre
+            self._centres = kmeans2(points, centres, minit="points", seed=rng)[0]
+        sixth_nearest = np.sort(self._excess(points[:2000]), axis=1)[:, min(5, centres - 1)]
+        self._reach = float(np.median(sixth_nearest)) or 1.0
+
+    def __call__(self, numbers: Array) -> Array:
+        points = (numbers - self._mean).astype(np.float32) @ self._matrix
+        nearness = np.exp(-np.minimum(self._excess(points) / self._reach, 20))
+        nearness *= 4 / np.linalg.norm(nearness, axis=1, keepdims=True)
+        return np.hstack([points, nearness])
+
+    def _excess(self, points: Array) -> Array:
+        """Squared distances to the centres, less the smallest."""
+        distances = (self._centres**2).sum(axis=1) - 2 * points @ self._centres.T
+        return np.asarray(distances - distances.min(axis=1, keepdims=True))

@@ -1,0 +1,1 @@
+"""The maths, and every speed trick. Nothing here knows an environment or a label."""

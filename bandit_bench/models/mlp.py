@@ -1,0 +1,177 @@
+"""The built-in ReLU network, with one explicit backward pass for training and for gradients."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_bench.models.backend import Backend, Tensor
+from bandit_bench.problem import Array
+
+
+class Layer(NamedTuple):
+    weights: Tensor  # (inputs, outputs)
+    bias: Tensor | None  # (outputs,)
+
+
+class Factor(NamedTuple):
+    """A layer's part of each arm's gradient, which is inputs ⊗ deltas."""
+
+    inputs: Array  # (n, 1 or K, inputs), with a closing 1 where the layer has a bias
+    deltas: Array  # (n, K, outputs)
+    blocked: bool  # each arm has weights of its own in this layer
+
+
+@dataclass(frozen=True)
+class Shape:
+    sizes: Sequence[int]  # the inputs, then each layer's outputs
+    hidden: int  # L; a further layer is linear
+    bias: bool
+    gain: float  # on the last hidden layer: √m in equation 2.4
+    blocks: int  # K where arm a's input is x in block a of a K·d vector, otherwise 1
+
+    @property
+    def layer_sizes(self) -> list[int]:
+        return [(rows + self.bias) * columns for rows, columns in itertools.pairwise(self.sizes)]
+
+
+class MLP:
+    """All the weights are views of one flat vector, which is what an optimiser sees.
+
+    `weights` is trained, and `acting` decides. They are one vector unless there is an average.
+    """
+
+    def __init__(self, shape: Shape, backend: Backend, averaged: bool = False) -> None:
+        self.shape, self.backend = shape, backend
+        self.capturable = shape.blocks == 1  # which blocks a step touches varies with the batch
+        self.size = sum(shape.layer_sizes)
+        self.weights, self.gradient = backend.zeros(self.size), backend.zeros(self.size)
+        self.acting = backend.zeros(self.size) if averaged else self.weights
+        self.layers = self._views(self.weights)
+        self._acting_layers = self._views(self.acting)
+        self._gradient_layers = self._views(self.gradient)
+        self._activations: list[Tensor] = []
+        self._runs: list[tuple[slice, slice]] = []
+
+    def load(self, matrices: Sequence[Array]) -> None:
+        for layer, matrix in zip(self.layers, matrices, strict=True):
+            layer.weights[...] = self.backend.put(matrix)
+        self.acting[...] = self.weights
+
+    def segments(self) -> list[tuple[slice, float]]:
+        """Parts of the vector, each with a factor for Adam's step.
+
+        Adam moves each weight by about the same amount, so a unit's input moves in proportion
+        to the width below it. Dividing by that width lets one step size serve every m.
+        """
+        rates = [1.0] + [min(1.0, 100 / width) for width in self.shape.sizes[1:-1]]
+        return list(zip(self._spans(), rates, strict=True))
+
+    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
+        """The last layer for a training batch. With blocks, arm a has rows bounds[a:a+2]."""
+        first = self.layers[0].weights
+        if self.shape.blocks == 1:
+            self._runs = [(slice(None), slice(None))]
+            product = inputs @ first
+        else:
+            d = inputs.shape[1]
+            self._runs = [
+                (slice(start, stop), slice(arm * d, arm * d + d))
+                for arm, (start, stop) in enumerate(itertools.pairwise(bounds))
+            ]
+            product = self.backend.zeros(len(inputs), first.shape[1])
+            for rows, block in self._runs:
+                self.backend.xp.matmul(inputs[rows], first[block], out=product[rows])
+        self._activations = self._activate(self.layers, inputs, product)
+        return self._activations[-1]
+
+    def backward(self, delta: Tensor) -> None:
+        """Fills `gradient`, given the loss's derivative in what `forward` last returned."""
+        xp = self.backend.xp
+        ones = xp.ones_like(delta[:, 0]) if self.shape.bias else None
+        for index, layer_delta in self._deltas(self.layers, self._activations, delta):
+            weights, bias = self._gradient_layers[index]
+            inputs = self._activations[index]
+            if index:
+                xp.matmul(inputs.T, layer_delta, out=weights)
+            else:
+                for rows, block in self._runs:
+                    xp.matmul(inputs[rows].T, layer_delta[rows], out=weights[block])
+            if bias is not None:
+                xp.matmul(ones, layer_delta, out=bias)  # faster than a sum
+
+    def evaluate(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The last hidden layer and the last layer, (n, 1 or K, ·), for inputs (n, 1 or K, d)."""
+        activations = self._every_arm(inputs)
+        return activations[self.shape.hidden], activations[-1]
+
+    def factors(self, inputs: Tensor) -> tuple[Tensor, list[Factor]]:
+        """The outputs, and their gradients in all the weights, without forming any gradient."""
+        activations = self._every_arm(inputs)
+        n, copies, outputs = activations[-1].shape
+        seed = self.backend.put(np.tile(np.eye(outputs), (n, copies, 1)))
+        factors = []
+        for index, delta in self._deltas(self._acting_layers, activations, seed):
+            below, deltas = self.backend.get(activations[index]), self.backend.get(delta)
+            if self.shape.bias:
+                below = np.concatenate([below, np.ones_like(below[..., :1])], axis=-1)
+            factors.append(Factor(below, deltas, index == 0 and self.shape.blocks > 1))
+        return activations[-1], factors[::-1]
+
+    def _every_arm(self, inputs: Tensor) -> list[Tensor]:
+        first, blocks = self._acting_layers[0].weights, self.shape.blocks
+        if blocks == 1:
+            product = _times(inputs, first)
+        else:
+            by_arm = inputs[:, 0] @ first.reshape(blocks, -1, first.shape[1])  # (K, n, m)
+            product = by_arm.swapaxes(0, 1).reshape(-1).reshape(len(inputs), blocks, -1)
+        return self._activate(self._acting_layers, inputs, product)
+
+    def _activate(self, layers: list[Layer], inputs: Tensor, product: Tensor) -> list[Tensor]:
+        """The inputs and each layer's outputs, given the first layer's matrix product."""
+        activations = [inputs]
+        for depth, (weights, bias) in enumerate(layers, start=1):
+            values = product if depth == 1 else _times(activations[-1], weights)
+            if bias is not None:
+                values += bias
+            if depth <= self.shape.hidden:
+                self.backend.relu(values)
+            if depth == self.shape.hidden and self.shape.gain != 1:
+                values *= self.shape.gain
+            activations.append(values)
+        return activations
+
+    def _deltas(
+        self, layers: list[Layer], activations: list[Tensor], delta: Tensor
+    ) -> Iterator[tuple[int, Tensor]]:
+        """Back-propagation: the derivative in each layer's linear output, last layer first."""
+        for index in reversed(range(len(layers))):
+            if index < self.shape.hidden:
+                delta *= activations[index + 1] > 0
+            if index + 1 == self.shape.hidden and self.shape.gain != 1:
+                delta *= self.shape.gain
+            yield index, delta
+            if index:
+                delta = _times(delta, layers[index].weights.T)
+
+    def _spans(self) -> list[slice]:
+        ends = itertools.accumulate(self.shape.layer_sizes, initial=0)
+        return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
+
+    def _views(self, vector: Tensor) -> list[Layer]:
+        matrices = [
+            vector[span].reshape(-1, columns)
+            for span, columns in zip(self._spans(), self.shape.sizes[1:], strict=True)
+        ]
+        return [Layer(m[:-1], m[-1]) if self.shape.bias else Layer(m, None) for m in matrices]
+
+
+def _times(values: Tensor, matrix: Tensor) -> Tensor:
+    """One matrix product over all the leading axes; NumPy would loop over the first."""
+    if matrix.shape[0] == 1:
+        return values * matrix  # BLAS is slow at an outer product
+    if values.ndim == 2:
+        return values @ matrix
+    return (values.reshape(-1, values.shape[-1]) @ matrix).reshape(*values.shape[:-1], -1)

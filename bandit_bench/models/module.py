@@ -1,0 +1,72 @@
+"""Any torch module as the trunk, with its gradients from autograd."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from bandit_bench.errors import BenchError
+from bandit_bench.models.backend import Backend, Tensor
+
+
+class ModuleNetwork:
+    """A trunk and a linear output layer, behind the same flat vectors as the MLP."""
+
+    capturable = False  # a user's module may branch on its data
+
+    def __init__(
+        self, trunk: Any, inputs: int, outputs: int, backend: Backend, rng: np.random.Generator
+    ) -> None:
+        self.backend = backend
+        torch.manual_seed(int(rng.integers(2**31)))
+        # An instance is copied, so that no run starts from what another has learned.
+        module = copy.deepcopy(trunk) if isinstance(trunk, torch.nn.Module) else trunk(inputs)
+        if not isinstance(module, torch.nn.Module):
+            raise BenchError(f"algo.trunk gave a {type(module).__name__}, not a torch.nn.Module")
+        probe = backend.zeros(2, inputs)
+        hidden = module.to(probe).eval()(probe)
+        if hidden.ndim != 2:
+            raise BenchError(
+                f"algo.trunk must map (n, {inputs}) to (n, k), and gave {tuple(hidden.shape)}"
+            )
+        self.width: int = hidden.shape[1]
+        head = torch.nn.Linear(self.width, outputs) if outputs else torch.nn.Identity()
+        self._training = torch.nn.Sequential(module, head).to(probe).train()
+        self._acting = copy.deepcopy(self._training).eval()
+
+        self._trainable = _trainable(self._training)
+        self.weights = _flatten(self._trainable)
+        self.acting = _flatten(_trainable(self._acting))
+        self.gradient = torch.zeros_like(self.weights)
+        self.size = len(self.weights)
+
+    def segments(self) -> list[tuple[slice, float]]:
+        return [(slice(0, self.size), 1.0)]
+
+    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
+        self._outputs = self._training(inputs)
+        return self._outputs.detach()
+
+    def backward(self, delta: Tensor) -> None:
+        parts = torch.autograd.grad(self._outputs, self._trainable, delta, materialize_grads=True)
+        torch.cat([part.reshape(-1) for part in parts], out=self.gradient)
+
+    @torch.no_grad()
+    def evaluate(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        for kept, new in zip(self._acting.buffers(), self._training.buffers(), strict=True):
+            kept.copy_(new)
+        hidden = self._acting[0](inputs.flatten(0, 1).clone()).unflatten(0, inputs.shape[:2])
+        return hidden, self._acting[1](hidden)
+
+
+def _trainable(module: torch.nn.Module) -> list[torch.nn.Parameter]:
+    return [parameter for parameter in module.parameters() if parameter.requires_grad]
+
+
+def _flatten(parameters: list[torch.nn.Parameter]) -> torch.Tensor:
+    """One vector, of which the parameters become views."""
+    vector = torch.cat([parameter.detach().reshape(-1) for parameter in parameters])
+    torch.nn.utils.vector_to_parameters(vector, parameters)
+    return vector

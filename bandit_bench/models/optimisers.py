@@ -1,0 +1,151 @@
+"""Gradient descent and AdamW, on a network's flat vectors."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numba.extending import overload, register_jitable
+
+from bandit_bench.models.backend import Backend, Tensor
+from bandit_bench.models.compiled import compiled
+from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.problem import Array
+
+
+class Trainable(Protocol):
+    """What training needs of a network."""
+
+    backend: Backend
+    capturable: bool  # a step may be recorded once and replayed
+    size: int
+    weights: Tensor
+    gradient: Tensor
+    acting: Tensor
+
+    def segments(self) -> list[tuple[slice, float]]: ...
+
+    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor: ...
+
+    def backward(self, delta: Tensor) -> None: ...
+
+    def evaluate(self, inputs: Tensor) -> tuple[Tensor, Tensor]: ...
+
+
+class Descent:
+    """w ← w − η·∇L (Algorithm 2), until the loss moves less than the tolerance.
+
+    Stopping sets the step size to 0 on the device, so that a GPU never has to be waited for.
+    """
+
+    def __init__(self, network: Trainable, spec: NetworkSpec) -> None:
+        self._network, self._spec = network, spec
+        self._backend = network.backend
+        self._apply = self._backend.elementwise(_descend, _descend_loop, network.size)
+        self._state = self._backend.zeros(3)  # 1 while descending; the last loss; steps taken
+
+    def begin(self, steps: int) -> Tensor:
+        """Starts a training, and returns each step's coefficients."""
+        self._state[...] = self._backend.put(np.array([1, np.inf, 0]))
+        return self._backend.put(np.full((steps, 1), self._spec.eta))
+
+    def step(self, loss: Tensor, coefficients: Tensor) -> None:
+        state, network = self._state, self._network
+        state[0] *= ~(abs(loss - state[1]) < self._spec.tolerance)
+        state[1] = loss
+        state[2] += state[0]
+        self._apply(network.weights, network.gradient, coefficients * state[0])
+
+    def stopped(self) -> bool:
+        return self._backend.on_host and not self._state[0]
+
+    def end(self) -> int:
+        """Ends a training, and returns the steps that it took."""
+        self._network.acting[...] = self._network.weights
+        return int(self._state[2])
+
+
+class AdamW:
+    """AdamW with torch's default moments, and the running average, in one pass over memory."""
+
+    def __init__(self, network: Trainable, spec: NetworkSpec) -> None:
+        self._spec, self._backend = spec, network.backend
+        zeros = self._backend.zeros
+        vectors = network.weights, network.gradient, zeros(network.size), zeros(network.size)
+        spans, rates = zip(*network.segments(), strict=True)
+        self._rates = np.array(rates)
+        self._parts = [[vector[span] for vector in (*vectors, network.acting)] for span in spans]
+        self._apply = [
+            self._backend.elementwise(_adamw_arrays, _adamw_loop, len(part[0]))
+            for part in self._parts
+        ]
+        self._taken = self._planned = 0
+
+    def begin(self, steps: int) -> Tensor:
+        spec, self._planned = self._spec, steps
+        t = self._taken + np.arange(1, steps + 1)[:, None]
+        columns = np.broadcast_arrays(
+            spec.eta * self._rates / (1 - 0.9**t),
+            1 / (1 - 0.999**t),
+            np.array(1 - spec.eta * spec.weight_decay),
+            np.array(1 - spec.average),
+            *np.array([0.1, 0.001, 1e-8, 1e-17]),
+        )
+        return self._backend.put(np.stack(columns, axis=-1))  # (steps, segments, 8)
+
+    def step(self, loss: Tensor, coefficients: Tensor) -> None:
+        for index, part in enumerate(self._parts):
+            self._apply[index](*part, coefficients[index])
+
+    def stopped(self) -> bool:
+        return False
+
+    def end(self) -> int:
+        self._taken += self._planned
+        return self._planned
+
+
+# Each formula serves single numbers in a compiled loop on the CPU, and whole tensors elsewhere.
+# Constants come in as coefficients because a literal would turn float32 arithmetic into float64.
+
+
+@register_jitable
+def _adamw(
+    w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, coefficients: Tensor
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    rate, unbias, decay, blend, forget_m, forget_v, epsilon, floor = coefficients
+    g = g + floor  # or a dead unit's numbers decay into subnormals, which are 100 times slower
+    m = m + forget_m * (g - m)
+    v = v + forget_v * (g * g - v)
+    w = w * decay - rate * m / (_sqrt(v * unbias) + epsilon)
+    return w, m, v, average + blend * (w - average)
+
+
+def _sqrt(values: Tensor) -> Tensor:
+    return values.sqrt()
+
+
+@overload(_sqrt)
+def _compiled_sqrt(values):  # type: ignore[no-untyped-def]  # Numba matches the two signatures
+    return lambda values: np.sqrt(values)
+
+
+def _adamw_arrays(w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, c: Tensor) -> None:
+    w[...], m[...], v[...], average[...] = _adamw(w, g, m, v, average, c.unbind())
+
+
+@compiled
+def _adamw_loop(w: Array, g: Array, m: Array, v: Array, average: Array, c: Array) -> None:
+    coefficients = c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
+    for i in range(len(w)):
+        w[i], m[i], v[i], average[i] = _adamw(w[i], g[i], m[i], v[i], average[i], coefficients)
+
+
+def _descend(w: Tensor, g: Tensor, rate: Tensor) -> None:
+    w -= rate * g
+
+
+@compiled
+def _descend_loop(w: Array, g: Array, rate: Array) -> None:
+    eta = rate[0]
+    for i in range(len(w)):
+        w[i] -= eta * g[i]

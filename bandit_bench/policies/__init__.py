@@ -1,0 +1,1 @@
+"""One short file for each family of algorithms, made of the models."""

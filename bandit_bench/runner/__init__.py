@@ -1,0 +1,1 @@
+"""The online loop, the offline loop, and seeds across workers."""

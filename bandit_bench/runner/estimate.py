@@ -1,0 +1,69 @@
+"""A rough forecast of a run's time, from its operation count and this machine's speed."""
+
+import functools
+import itertools
+from time import perf_counter
+
+import numpy as np
+import threadpoolctl
+
+from bandit_bench.config.settings import Settings
+from bandit_bench.envs.source import Source
+from bandit_bench.models.spec import NetworkSpec
+
+_GPU_FLOPS = 2e13
+_STEP_SECONDS = 4e-5  # the interpreter's share of a training step
+_FLOPS_A_WEIGHT = 100  # the optimiser is bound by memory, and costs about this much a weight
+
+
+@functools.cache
+def _cpu_flops() -> float:
+    matrix = np.ones((384, 384), np.float32)
+    times = []
+    with threadpoolctl.threadpool_limits(1):
+        for _ in range(3):
+            began = perf_counter()
+            matrix @ matrix
+            times.append(perf_counter() - began)
+    return 0.7 * 2 * 384**3 / min(times)
+
+
+def seconds(settings: Settings, source: Source, rounds: int) -> float:
+    """For one seed. A user's policy cannot be forecast, and counts as 0."""
+    if not settings.algo.built_in:
+        return 0.0
+    problem, params = source.problem(rounds), settings.algo.params
+    flops = _cpu_flops() if settings.device == "cpu" else _GPU_FLOPS
+    if not settings.has_network:
+        return rounds * 4 * problem.arms * problem.features**2 / flops
+    widths = [problem.features] + [params["m"]] * (params["L"] - 1) + [params["k"]]
+    weights = sum(rows * columns for rows, columns in itertools.pairwise(widths))
+    copies = problem.arms if problem.per_arm or params.get("layout") == "blocks" else 1
+    steps, rows = rounds, rounds  # one step a record, unless there are epochs
+    if "H" in params:
+        spec = NetworkSpec(**{k: v for k, v in params.items() if k in NetworkSpec.__annotations__})
+        steps = rows = 0
+        played = spec.epoch_length(0)
+        length = played
+        while played < rounds:
+            taken = spec.steps_after(played, length)
+            batch = {"sample": spec.batch_size, "epoch": length, "history": played}[spec.replay]
+            steps += taken
+            rows += taken * batch + (played // 3 if taken and params.get("rebuild") else 0)
+            length = spec.epoch_length(played)
+            played += length
+    work = weights * (6 * rows + _FLOPS_A_WEIGHT * steps + 2 * copies * rounds)
+    return float(work / flops + steps * _STEP_SECONDS)
+
+
+def rounds_that_fit(settings: Settings, source: Source, workers: int) -> int:
+    """The rounds that let all the job's seeds end within `minutes`.
+
+    They are halved until they fit, so that a repeated command mostly arrives at the same number.
+    """
+    rounds = settings.rounds
+    if settings.minutes is not None:
+        waves = -(-len(settings.seed_list) // workers)
+        while rounds > 100 and waves * seconds(settings, source, rounds) > 60 * settings.minutes:
+            rounds //= 2
+    return rounds

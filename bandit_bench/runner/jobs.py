@@ -1,0 +1,104 @@
+"""Joins settings to their data, before any work: bad input is found here, and named once."""
+
+import json
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from bandit_bench.config.settings import Settings
+from bandit_bench.data.encoding import Encoder, looks_like_images
+from bandit_bench.data.load import Loaded, load
+from bandit_bench.envs import logs
+from bandit_bench.envs.source import Source, SyntheticSource, TableSource
+from bandit_bench.runner import estimate, provenance, user_code
+from bandit_bench.runner.task import trunk_of
+from bandit_bench.store import Header
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings  # with the encoding and the rounds that will really be used
+    source: Source
+    loaded: Loaded | None
+    headers: list[Header]  # one for each seed
+
+
+class Planner:
+    """Loads each table once, however many jobs use it."""
+
+    def __init__(self, about: dict[str, Any]) -> None:
+        self._about = about
+        self._tables: dict[object, tuple[Loaded, str, str]] = {}
+        self._sources: dict[object, Source] = {}
+        self._said: set[str] = set()
+
+    def job(self, settings: Settings, workers: int) -> Job:
+        data, notes = settings.data, []
+        environment = provenance.environment(settings.device)
+        source_hash = provenance.source_hash(_user_objects(settings))
+        source: Source
+        if data.kind == "synthetic":
+            loaded, checksum = None, "synthetic"
+            source = self._sources.setdefault(data, SyntheticSource(data))
+            arms = [str(arm) for arm in range(data.arms)]
+        else:
+            key = data.model_copy(update={"encoding": None, "frame": id(data.frame)})
+            if key not in self._tables:
+                self._tables[key] = self._load(settings)
+            loaded, checksum, kind = self._tables[key]
+            encoding = data.encoding or settings.algo.encodings[kind]
+            if (key, encoding) not in self._sources:
+                encoder = Encoder(loaded.table.columns, encoding)
+                self._sources[key, encoding] = TableSource(loaded.table, encoder)
+            source, arms = self._sources[key, encoding], list(loaded.table.arms)
+            rounds, note = _rounds(settings, len(loaded.table))
+            notes += [note] if note else []
+            data = data.model_copy(update={"encoding": encoding, "frame": None})
+            settings = settings.model_copy(update={"data": data, "rounds": rounds})
+
+        asked = settings.rounds
+        if (fitting := estimate.rounds_that_fit(settings, source, workers)) < asked:
+            settings = settings.model_copy(update={"rounds": fitting})
+            notes.append(
+                f"cut to {fitting:,} of {asked:,} rounds, to fit in {settings.minutes:g} minutes"
+            )
+        for note in notes:
+            self._say(f"{data.name}: {note}")
+        config = json.loads(json.dumps(settings.identity(), default=user_code.describe))
+        about = environment | self._about | {"workers": workers, "notes": notes}
+        about |= {"rounds_asked": asked} if fitting < asked else {}
+        headers = [
+            Header(config, checksum, source_hash, seed, arms, about) for seed in settings.seed_list
+        ]
+        return Job(settings, source, loaded, headers)
+
+    def _load(self, settings: Settings) -> tuple[Loaded, str, str]:
+        loaded = load(settings.data)
+        self._say(f"{settings.data.path or settings.data.name}: " + "\n  ".join(loaded.account))
+        kind = "images" if looks_like_images(loaded.table.columns) else "tables"
+        return loaded, loaded.table.checksum(), kind
+
+    def _say(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            log.info(line)
+
+
+def _rounds(settings: Settings, rows: int) -> tuple[int, str | None]:
+    if settings.mode == "offline":
+        return logs.split(settings, rows)
+    if rows < settings.rounds:
+        return rows, f"the table has {rows:,} rows, so it is played once through: {rows:,} rounds"
+    return settings.rounds, None
+
+
+def _user_objects(settings: Settings) -> list[Any]:
+    algo = settings.algo
+    if algo.built_in:
+        return [] if algo.params.get("trunk") is None else [trunk_of(settings)]
+    target = user_code.locate(algo.target, "algo._target_")
+    methods = ("select", "update") if settings.mode == "online" else ("learn", "act")
+    user_code.check_interface(target, algo.params, methods)
+    return [target, *filter(callable, algo.params.values())]

@@ -1,0 +1,134 @@
+"""Performs jobs on this machine: every seed of each, stored as soon as it ends."""
+
+import contextlib
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import joblib
+import numpy as np
+from tqdm import tqdm
+
+from bandit_bench import store
+from bandit_bench.errors import BenchError
+from bandit_bench.runner import estimate
+from bandit_bench.runner.jobs import Job
+from bandit_bench.runner.online import Outcome
+from bandit_bench.runner.pool import Pool
+from bandit_bench.runner.task import Failure, Task, attempt
+from bandit_bench.store import Header, Run
+
+log = logging.getLogger(__name__)
+
+_BYTES_A_ROUND = 20  # in a stored run, at the most
+Pending = list[tuple[Job, Header]]
+
+
+@dataclass
+class Results:
+    runs: list[Run] = field(default_factory=list)  # thinned
+    failures: list[tuple[Header, str]] = field(default_factory=list)
+
+
+def stored(job: Job, header: Header) -> Run | None:
+    with contextlib.suppress(BenchError):
+        return store.read(job.settings.out / header.file_name)[0].thinned()
+    return None
+
+
+def outstanding(jobs: list[Job]) -> tuple[Pending, Results]:
+    """The runs to do, and those that `resume` finds done. Checks that the rest can be stored."""
+    pending: Pending = []
+    results = Results()
+    distinct = {(j.settings.out, h.file_name): (j, h) for j in jobs for h in j.headers}
+    for job, header in distinct.values():
+        if job.settings.resume and (run := stored(job, header)):
+            results.runs.append(run)
+        else:
+            pending.append((job, header))
+    if results.runs:
+        log.info(f"resuming: {len(results.runs):,} runs are done, and {len(pending):,} to do")
+    for out in {job.settings.out for job, _ in pending}:
+        _check_folder(out, sum(20_000 + _BYTES_A_ROUND * job.settings.rounds for job, _ in pending))
+    return pending, results
+
+
+def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
+    pending, results = outstanding(jobs)
+    if not pending:
+        return results
+    _forecast(pending, workers)
+    rounds = [job.settings.rounds for job, _ in pending]
+    quiet = not log.isEnabledFor(logging.INFO)
+    with (
+        tempfile.TemporaryDirectory(dir=jobs[0].settings.out, prefix=".working-") as scratch,
+        tqdm(total=sum(rounds), unit=" rounds", unit_scale=True, disable=quiet) as bar,
+    ):
+        bar.mininterval = 0.2 if bar.disable or bar.fp.isatty() else 10
+        todo = dict(enumerate(pending))
+        while todo:
+            workers, crowded = min(workers, len(todo)), {}
+            run_all = _in_process if workers == 1 else _in_workers
+            for index, outcome in run_all(todo, pool, workers, Path(scratch), bar):
+                job, header = pending[index]
+                if not isinstance(outcome, Failure):
+                    run = Run(header, *outcome)
+                    store.write(run, job.settings.out)
+                    results.runs.append(run.thinned())
+                elif outcome.fits_workers:
+                    crowded[index] = outcome.fits_workers
+                else:
+                    results.failures.append((header, outcome.cause))
+            todo = {index: pending[index] for index in crowded}
+            workers = min(crowded.values(), default=1)  # tried again with more memory each
+    return results
+
+
+def _in_process(
+    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
+) -> Iterator[tuple[int, Outcome | Failure]]:
+    for index, (job, header) in todo.items():
+        before = bar.n
+        task = Task(job.settings, header.seed, job.source)
+        yield index, attempt(task, 1, lambda t, before=before: bar.update(before + t - bar.n))  # type: ignore[misc]
+
+
+def _in_workers(
+    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
+) -> Iterator[tuple[int, Outcome | Failure]]:
+    tasks = {}
+    for index, (job, header) in todo.items():
+        # The workers map this file into memory, and so share one copy of the table.
+        path = scratch.resolve() / f"{scratch.name}-{id(job.source)}"
+        if not path.exists():
+            joblib.dump(job.source, path)
+        tasks[index] = Task(job.settings, header.seed, path)
+    counters = scratch.resolve() / f"counters-{workers}"
+    counters.write_bytes(bytes(8 * (max(todo) + 1)))
+    played, before = np.memmap(counters, np.int64, "r"), bar.n
+    return pool.run(tasks, workers, counters, lambda: bar.update(before + int(played.sum()) - bar.n))
+
+
+def _check_folder(out: Path, size: int) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=out) as probe:
+            probe.write(bytes(4096))
+    except OSError as error:
+        raise BenchError(f"cannot write to out={out}: {error.strerror}") from None
+    if (free := shutil.disk_usage(out).free) < size:
+        raise BenchError(
+            f"the disk of out={out} is too full: {free / 1e6:,.1f} MB are free, and these runs "
+            f"may take {size / 1e6:,.1f} MB"
+        )
+
+
+def _forecast(pending: Pending, workers: int) -> None:
+    each = {id(j): estimate.seconds(j.settings, j.source, j.settings.rounds) for j, _ in pending}
+    minutes = sum(each[id(job)] for job, _ in pending) / min(workers, len(pending)) / 60
+    if minutes >= 2:
+        span = f"{minutes / 60:.1f} hours" if minutes >= 90 else f"{minutes:.0f} minutes"
+        log.info(f"{len(pending):,} runs: expect roughly {span}. Ctrl-C keeps the finished ones.")

@@ -1,0 +1,133 @@
+"""A user's classes: finding them, hashing their source, and keeping them from doing harm."""
+
+import contextlib
+import hashlib
+import importlib
+import inspect
+import modulefinder
+import numbers
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from bandit_bench.errors import BenchError
+from bandit_bench.problem import Array, Problem
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def their_traceback(error: BaseException) -> str:
+    """The traceback from the first frame that is not ours."""
+    summary = traceback.TracebackException.from_exception(error)
+    theirs = [
+        frame
+        for frame in summary.stack
+        if not frame.filename.startswith((str(PACKAGE), "<frozen", str(importlib.__path__[0])))
+    ]
+    summary.stack[:] = theirs or summary.stack
+    return "".join(summary.format()).rstrip()
+
+
+def locate(target: Any, setting: str) -> Any:
+    """The object that a dotted path names. Modules are looked for in the working folder too."""
+    if not isinstance(target, str):
+        return target
+    module_name, _, name = target.rpartition(".")
+    if not module_name or not all(part.isidentifier() for part in target.split(".")):
+        raise BenchError(f"{setting}={target} must look like my_module.MyClass")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+            raise BenchError(
+                f"{setting}={target}: there is no module {module_name!r} here or installed"
+            ) from None
+        raise BenchError(f"importing {module_name} failed:\n{their_traceback(error)}") from None
+    if not callable(getattr(module, name, None)):
+        raise BenchError(f"{setting}={target}: the module {module_name} has no class {name!r}")
+    return getattr(module, name)
+
+
+def describe(value: Any) -> str:
+    """A name for a setting that JSON cannot hold, which changes when the value does."""
+    if inspect.isclass(value) or inspect.isfunction(value):
+        return f"{value.__module__}.{value.__qualname__}"
+    state = value
+    if hasattr(value, "state_dict"):  # pickles of equal torch modules differ
+        state = repr(value), [tensor.cpu().numpy() for tensor in value.state_dict().values()]
+    return f"{type(value).__name__}#{hashlib.sha256(cloudpickle.dumps(state)).hexdigest()[:8]}"
+
+
+def source_of(target: Any) -> bytes:
+    """The module that defines `target`, with the modules beside it that it imports."""
+    defined = target if inspect.isclass(target) or inspect.isfunction(target) else type(target)
+    file = getattr(sys.modules.get(defined.__module__), "__file__", None)
+    if file is None or not file.endswith(".py") or not Path(file).is_file():
+        return bytes(cloudpickle.dumps(defined))  # as in a notebook
+    paths = {file}
+    if "site-packages" not in Path(file).parts and not file.startswith(str(PACKAGE)):
+        depth = defined.__module__.count(".") + file.endswith("__init__.py")
+        finder = modulefinder.ModuleFinder([str(Path(file).parents[depth])], excludes=[PACKAGE.name])
+        with contextlib.suppress(ImportError):
+            finder.import_hook(Path(file).stem if depth == 0 else defined.__module__)
+        paths |= {path for m in finder.modules.values() if (path := getattr(m, "__file__", None))}
+    # A script that only runs the class may be edited freely, unless the class is in it.
+    return b"".join(Path(path).read_bytes() for path in sorted(paths))
+
+
+def check_interface(target: Any, params: dict[str, Any], methods: tuple[str, ...]) -> None:
+    name = getattr(target, "__name__", str(target))
+    for method in methods if inspect.isclass(target) else ():
+        if not callable(getattr(target, method, None)):
+            raise BenchError(f"{name} has no method {method!r}; it needs {' and '.join(methods)}")
+    try:
+        inspect.signature(target).bind("problem", "rng", **params)
+    except TypeError as error:
+        raise BenchError(f"cannot call {name}(problem, rng, **params): {error}") from None
+
+
+@contextlib.contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Makes a policy that draws from `random`, `np.random` or torch repeatable all the same."""
+    import random
+
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+
+
+class Guarded:
+    """Hands a user's policy copies of the contexts, and checks the arms that it returns."""
+
+    def __init__(self, policy: Any, problem: Problem) -> None:
+        self._policy, self._arms, self._round = policy, problem.arms, 0
+
+    def select(self, context: Array) -> int:
+        self._round += 1
+        arm = self._policy.select(context.astype(np.float64))
+        if getattr(arm, "ndim", None) == 0:
+            arm = arm.item()
+        if isinstance(arm, bool) or not (isinstance(arm, numbers.Integral) and 0 <= int(arm) < self._arms):
+            raise BenchError(
+                f"in round {self._round}, {type(self._policy).__name__}.select returned {arm!r}; "
+                f"an arm is an integer from 0 to {self._arms - 1}"
+            )
+        return int(arm)
+
+    def update(self, context: Array, arm: int, reward: float) -> None:
+        self._policy.update(context.astype(np.float64), arm, reward)

@@ -1,0 +1,10 @@
+name: neural_linucb
+online:
+  about: UCB on the last layer of a network
+  target: bandit_bench.policies.neural_linucb.NeuralLinUCB
+  plain: bandit_bench.policies.plain.last_layer.NeuralLinUCB
+  model: network
+  both: {lam: 1.0, nu: 1.0, delta: 0.1, M: 1.0, trunk: null}
+  paper:
+    {alpha: 0.02, warmup: 3, start: 2000, replay: epoch, restart: 1.0, readout: ridge, rebuild: false}
+  tuned: {alpha: 0.3, warmup: 1, readout: learned, rebuild: true}

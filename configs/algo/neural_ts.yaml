@@ -1,0 +1,9 @@
+name: neural_ts
+online:
+  about: Thompson sampling on the gradient in all the weights
+  target: bandit_bench.policies.neural_ucb.NeuralTS
+  plain: bandit_bench.policies.plain.whole_network.NeuralTS
+  model: network
+  both: {lam: 1.0, covariance: diagonal}
+  paper: {alpha: 0.02, warmup: 3}
+  tuned: {alpha: 0.1, warmup: 1}

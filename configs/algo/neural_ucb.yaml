@@ -1,0 +1,9 @@
+name: neural_ucb
+online:
+  about: UCB on the gradient in all the weights
+  target: bandit_bench.policies.neural_ucb.NeuralUCB
+  plain: bandit_bench.policies.plain.whole_network.NeuralUCB
+  model: network
+  both: {lam: 1.0, covariance: diagonal}
+  paper: {alpha: 0.02, warmup: 3}
+  tuned: {alpha: 0.1, warmup: 1}

@@ -1,0 +1,2 @@
+name: uniform
+epsilon: 1.0 # always an arm at random

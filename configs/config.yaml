@@ -1,0 +1,21 @@
+# Every setting is described in docs/settings.md.
+defaults:
+  - algo: neural_linucb # `offline` starts from offline_algo instead
+  - data: statlog
+  - protocol: tuned
+  - behaviour: near_optimal
+  - _self_
+
+offline_algo: neuralcb
+rounds: 15000
+seeds: 10
+first_seed: 0
+tune_seeds: 3
+jobs: null # all cores, or one worker on a GPU
+device: cpu
+lookahead: true
+implementation: fast
+minutes: null
+tag: null
+out: results/runs
+resume: false

@@ -1,0 +1,5 @@
+name: mushroom
+about: Mushroom, 2 arms
+kind: known
+id: 24
+shape: [8124, 22]

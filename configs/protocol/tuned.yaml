@@ -1,0 +1,25 @@
+# One setting for every data set, chosen on seeds from 1000 up.
+name: tuned
+encoding:
+  network: {tables: bins, images: components}
+  linear: {tables: standard, images: pixels}
+network:
+  L: 2
+  m: 100
+  k: 100
+  layout: heads
+  init: he
+  dtype: float32
+  H: auto
+  start: 0
+  steps: auto
+  replay: sample
+  batch: 128
+  restart: 0.1
+  rescale: true
+  noise: 0.15
+  optimiser: adamw
+  eta: 3.0e-3
+  tolerance: 0.0
+  weight_decay: 1.0
+  average: 0.98
