@@ -34,7 +34,7 @@ TYPES: dict[str, Any] = get_type_hints(NetworkSpec, include_extras=True) | {
     "decay": NonNegative,
 }
 
-_TRAINING = "start replay batch restart noise optimiser eta tolerance weight_decay average readout"
+_TRAINING = "start replay batch restart optimiser eta tolerance weight_decay average readout"
 
 # (settings, when they are ignored, the reason)
 _IGNORED: list[tuple[str, Callable[[Params], bool], str]] = [
@@ -42,7 +42,7 @@ _IGNORED: list[tuple[str, Callable[[Params], bool], str]] = [
     ("S", lambda p: p.get("beta") != "theorem", "unless algo.beta=theorem"),
     ("weight_decay average", lambda p: p["optimiser"] != "adamw", "unless algo.optimiser=adamw"),
     ("tolerance", lambda p: p["optimiser"] != "descent", "unless algo.optimiser=descent"),
-    ("batch noise", lambda p: p.get("replay") != "sample", "unless algo.replay=sample"),
+    ("batch", lambda p: p.get("replay") != "sample", "unless algo.replay=sample"),
     ("L m k init", lambda p: p.get("trunk") is not None, "with algo.trunk"),
     ("m", lambda p: p["L"] == 1 and p["init"] == "he", "with algo.L=1: the width is algo.k"),
     (_TRAINING, lambda p: p.get("steps") == 0, "with algo.steps=0"),

@@ -52,6 +52,28 @@ class Library:
             raise unknown(GROUPS[group], str(name), files)
         return files[str(name)]
 
+    def listing(self) -> str:
+        def about(group: str, mode: str | None = None) -> dict[str, str]:
+            files = {name: read_yaml(path) for name, path in self.files(group).items()}
+            entries = {
+                name: file.get(mode) if file.keys() & {"online", "offline"} else file
+                for name, file in files.items()
+            }
+            return {name: entry.get("about", "") for name, entry in entries.items() if entry}
+
+        sections = {
+            "online algorithms (run algo=...)": about("algo", "online"),
+            "offline algorithms (offline algo=...)": about("algo", "offline"),
+            "data sets (data=...)": about("data"),
+            "protocols (protocol=...)": about("protocol"),
+            "behaviours (offline behaviour=...)": about("behaviour"),
+            "experiments (reproduce NAME)": about("experiment"),
+        }
+        return "\n\n".join(
+            "\n".join([title, *(f"  {name:16}{text}" for name, text in rows.items())])
+            for title, rows in sections.items()
+        )
+
     def hydra_config(self, overrides: list[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         try:
             return self.loader.load_configuration("config", overrides, mode)

@@ -126,7 +126,10 @@ def _algo(
     encodings = protocol["encoding"][entry["model"]]
     if params.get("trunk") is not None:  # a user's trunk, or a convolution, wants the image itself
         encodings = encodings | {"images": "pixels"}
-    return Algo(name=name, target=target, params=params, built_in=True, encodings=encodings)
+    changed = [key for key in params if params[key] != defaults[key]]
+    return Algo(
+        name=name, target=target, params=params, changed=changed, built_in=True, encodings=encodings
+    )
 
 
 def _custom(name: str, params: Config, protocol: Config) -> Algo:
@@ -137,7 +140,10 @@ def _custom(name: str, params: Config, protocol: Config) -> Algo:
         name = str(getattr(target, "__name__", target)).rpartition(".")[2]
     name = str(params.pop("name", name))
     encodings = protocol["encoding"]["network"]
-    return Algo(name=name, target=target, params=params, built_in=False, encodings=encodings)
+    return Algo(
+        name=name, target=target, params=params, changed=list(params), built_in=False,
+        encodings=encodings,
+    )  # fmt: skip
 
 
 def _refuse_misplaced(mode: Mode, data: Data, choices: Choices) -> None:

@@ -29,6 +29,7 @@ class Algo(Checked):
     name: str
     target: Any  # a class, or its dotted path
     params: dict[str, Any]
+    changed: list[str]  # the params that are not the protocol's
     built_in: bool
     encodings: dict[str, Encoding]  # the defaults, for "tables" and for "images"
 

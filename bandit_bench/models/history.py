@@ -4,6 +4,7 @@ import numpy as np
 
 from bandit_bench.machine import require_memory
 from bandit_bench.models.backend import Backend, Tensor
+from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.problem import Array
 
 
@@ -33,6 +34,15 @@ class History:
                 copy[new] = self._backend.put(source[new])
             self._sent = self.count
         return self._copies
+
+
+def draw_batches(
+    spec: NetworkSpec, played: int, epoch_length: int, steps: int, rng: np.random.Generator
+) -> Array:
+    """The rounds that each step sees: (steps, batch), or one row if all see the same."""
+    if spec.replay == "sample":
+        return rng.integers(played, size=(steps, spec.batch_size))
+    return np.arange(played - epoch_length if spec.replay == "epoch" else 0, played)[None]
 
 
 def reward_scale(rewards: Array) -> tuple[float, float]:

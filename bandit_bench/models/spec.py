@@ -29,7 +29,6 @@ class NetworkSpec:
     batch: Count | Literal["H"]  # how many, when they are sampled
     restart: Share  # how far back to w⁰ the weights move before each training
     rescale: bool  # rewards are centred and scaled
-    noise: NonNegative  # standard deviation of the noise on the inputs in training
 
     optimiser: Literal["descent", "adamw"]
     eta: Positive  # η

@@ -8,8 +8,7 @@ import numpy as np
 
 from bandit_bench.errors import BenchError
 from bandit_bench.models.backend import Tensor
-from bandit_bench.models.batches import Batches
-from bandit_bench.models.history import History
+from bandit_bench.models.history import History, draw_batches
 from bandit_bench.models.mlp import MLP
 from bandit_bench.models.optimisers import AdamW, Descent, Trainable
 from bandit_bench.models.spec import NetworkSpec
@@ -54,9 +53,7 @@ class Trainer:
         loss: Loss = squared_error,
     ) -> None:
         self._network, self._spec, self._history = network, spec, history
-        self._backend = network.backend
-        self._batches = Batches(spec, history.inputs.shape[1:], rng)
-        self._noise = self._backend.put(self._batches.noise)
+        self._backend, self._rng = network.backend, rng
         self._initial = network.weights * spec.restart if spec.restart else None
         self._stepper = _Stepper(network, spec, loss)
         self._blocks = network.shape.blocks if isinstance(network, MLP) else 1
@@ -72,7 +69,7 @@ class Trainer:
         if self._initial is not None:
             network.weights *= 1 - self._spec.restart
             network.weights += self._initial
-        rows, windows = self._batches.draw(history.count, epoch_length, steps)
+        rows = draw_batches(self._spec, history.count, epoch_length, steps, self._rng)
         bounds: list[Sequence[int]] = [()] * len(rows)
         if self._blocks > 1:  # each arm's rounds together, to be multiplied by its block alone
             order = np.argsort(history.arms[rows], axis=1, kind="stable")
@@ -84,10 +81,9 @@ class Trainer:
         indices, wanted = backend.put_indices(rows), backend.put(targets[rows])
 
         def batch(step: int) -> _Batch:
-            x = inputs[indices[step]]
-            if self._spec.noise:
-                x += self._noise[windows[step] : windows[step] + len(x)]
-            return x.reshape(-1, x.shape[-1]), readouts[indices[step]], wanted[step], bounds[step]
+            chosen = indices[step]
+            x = inputs[chosen].reshape(-1, inputs.shape[-1])
+            return x, readouts[chosen], wanted[step], bounds[step]
 
         with np.errstate(all="ignore"):
             if self._spec.replay == "sample":

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bandit_bench.config.settings import Settings
@@ -24,19 +24,26 @@ class Job:
     loaded: Loaded | None
     headers: list[Header]  # one for each seed
 
+    def on_this_machine(self, workers: int) -> "Job":
+        """The job as a cluster's node runs it, which may differ from where it was planned."""
+        here = provenance.environment(self.settings.device) | {"workers": workers}
+        return replace(self, headers=[replace(h, about=h.about | here) for h in self.headers])
+
 
 class Planner:
     """Loads each table once, however many jobs use it."""
 
-    def __init__(self, about: dict[str, Any]) -> None:
-        self._about = about
+    def __init__(self, about: dict[str, Any], workers: int = 1, remote: bool = False) -> None:
+        """With `remote`, the device is another machine's, and is not looked for here."""
+        self._about, self._workers, self._remote = about, workers, remote
         self._tables: dict[object, tuple[Loaded, str, str]] = {}
         self._sources: dict[object, Source] = {}
         self._said: set[str] = set()
 
-    def job(self, settings: Settings, workers: int) -> Job:
-        data, notes = settings.data, []
-        environment = provenance.environment(settings.device)
+    def job(self, settings: Settings, extra: dict[str, Any] | None = None) -> Job:
+        data, notes, workers = settings.data, [], self._workers
+        changed = {f"algo.{key}": settings.algo.params[key] for key in settings.algo.changed}
+        environment = provenance.environment("cpu" if self._remote else settings.device)
         source_hash = provenance.source_hash(_user_objects(settings))
         source: Source
         if data.kind == "synthetic":
@@ -49,6 +56,8 @@ class Planner:
                 self._tables[key] = self._load(settings)
             loaded, checksum, kind = self._tables[key]
             encoding = data.encoding or settings.algo.encodings[kind]
+            if encoding != settings.algo.encodings[kind]:
+                changed["data.encoding"] = encoding
             if (key, encoding) not in self._sources:
                 encoder = Encoder(loaded.table.columns, encoding)
                 self._sources[key, encoding] = TableSource(loaded.table, encoder)
@@ -66,8 +75,10 @@ class Planner:
             )
         for note in notes:
             self._say(f"{data.name}: {note}")
-        config = json.loads(json.dumps(settings.identity(), default=user_code.describe))
-        about = environment | self._about | {"workers": workers, "notes": notes}
+        described = json.dumps([settings.identity(), changed], default=user_code.describe)
+        config, changed = json.loads(described)
+        about = environment | self._about | (extra or {})
+        about |= {"workers": workers, "notes": notes, "changed": changed}
         about |= {"rounds_asked": asked} if fitting < asked else {}
         headers = [
             Header(config, checksum, source_hash, seed, arms, about) for seed in settings.seed_list

@@ -5,7 +5,6 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import joblib
@@ -18,6 +17,7 @@ from bandit_bench.runner import estimate
 from bandit_bench.runner.jobs import Job
 from bandit_bench.runner.online import Outcome
 from bandit_bench.runner.pool import Pool
+from bandit_bench.runner.results import Results
 from bandit_bench.runner.task import Failure, Task, attempt
 from bandit_bench.store import Header, Run
 
@@ -25,12 +25,6 @@ log = logging.getLogger(__name__)
 
 _BYTES_A_ROUND = 20  # in a stored run, at the most
 Pending = list[tuple[Job, Header]]
-
-
-@dataclass
-class Results:
-    runs: list[Run] = field(default_factory=list)  # thinned
-    failures: list[tuple[Header, str]] = field(default_factory=list)
 
 
 def stored(job: Job, header: Header) -> Run | None:

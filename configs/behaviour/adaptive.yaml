@@ -1,4 +1,5 @@
 name: adaptive
-epsilon: 0.1 # the best arm, but with this chance the arm of a LinUCB that learns from the log
+about: the best arm, but with chance epsilon the arm of a LinUCB that learns from the log
+epsilon: 0.1
 lam: 0.1
 alpha: 0.1

@@ -1,2 +1,3 @@
 name: near_optimal
-epsilon: 0.1 # the best arm, but with this chance an arm at random
+about: the best arm, but with chance epsilon an arm at random
+epsilon: 0.1

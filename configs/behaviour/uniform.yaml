@@ -1,2 +1,3 @@
 name: uniform
-epsilon: 1.0 # always an arm at random
+about: always an arm at random
+epsilon: 1.0

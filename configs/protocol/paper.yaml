@@ -1,5 +1,5 @@
-# Section 5 of the Neural-LinUCB paper. docs/algorithms.md lists the departures.
 name: paper
+about: the papers' own settings, as near the letter as can learn
 encoding:
   network: {tables: unit, images: unit}
   linear: {tables: unit, images: unit}
@@ -17,7 +17,6 @@ network:
   batch: H
   restart: 0.0
   rescale: false
-  noise: 0.0
   optimiser: descent
   eta: 1.0e-5
   tolerance: 1.0e-6

@@ -1,5 +1,5 @@
-# One setting for every data set, chosen on seeds from 1000 up.
 name: tuned
+about: one setting of ours for every data set, chosen on seeds from 1000 up
 encoding:
   network: {tables: bins, images: components}
   linear: {tables: standard, images: pixels}
@@ -17,7 +17,6 @@ network:
   batch: 128
   restart: 0.1
   rescale: true
-  noise: 0.15
   optimiser: adamw
   eta: 3.0e-3
   tolerance: 0.0

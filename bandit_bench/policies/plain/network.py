@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from bandit_bench.models.batches import Batches
-from bandit_bench.models.history import reward_scale
+from bandit_bench.models.history import draw_batches, reward_scale
 from bandit_bench.models.initial import initial_weights
 from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.problem import Array, Problem
@@ -52,7 +51,7 @@ class PlainNetwork:
         self.start = copy.deepcopy(self.net)  # w⁰
         self.acting = copy.deepcopy(self.net) if spec.optimiser == "adamw" else self.net
         self.optimiser = self._optimiser()
-        self.batches = Batches(spec, (problem.features,), rng)
+        self.rng = rng
 
         self.x = torch.zeros(problem.rounds, inputs, dtype=self.dtype, device=spec.device)
         self.thetas = self.x.new_zeros(problem.rounds, spec.k + (spec.init == "he"))
@@ -114,14 +113,12 @@ class PlainNetwork:
                 w.data.lerp_(start.data, spec.restart)
         if spec.rescale:
             self.centre, self.unit = reward_scale(self.rewards[: self.t])
-        batches, windows = self.batches.draw(self.t, epoch_length, steps)
+        batches = draw_batches(spec, self.t, epoch_length, steps, self.rng)
         targets, previous = self.targets(), float("inf")
         for step in range(steps):
             if step < len(batches):
                 rows = batches[step]
                 x, arms, wanted = self.x[rows], self.arms[rows], targets[rows]
-            if spec.noise:
-                x = x + x.new_tensor(self.batches.noise[windows[step] :][: len(x)])
             if self.output:
                 predictions = self.f(x, arms, self.net)
             else:

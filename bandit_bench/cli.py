@@ -1,0 +1,127 @@
+"""The `bandit-bench` command. Heavy imports wait until the settings are known to be good."""
+
+import argparse
+import logging
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+from bandit_bench import __version__
+from bandit_bench.errors import BenchError, unknown
+
+_USAGE = """\
+commands:
+  run [-m] [key=value ...]      play an online algorithm; -m sweeps over key=a,b,c
+  offline [-m] [key=value ...]  learn from a log, simulated or your own
+  tune key=a,b,c ...            choose on seeds from 1000 up, then report the winner
+  reproduce NAME [key=value]    figure1, figure2, table2, ablation, records, offline or all
+  report DIR                    plots and tables from stored runs; runs nothing
+  list                          algorithms, data sets and experiments
+
+examples:
+  bandit-bench run algo=neural_linucb data=statlog
+  bandit-bench run -m algo=neural_linucb data=statlog algo.m=100,1000
+  bandit-bench run algo=linucb data=file data.path=my.csv data.label=outcome
+  bandit-bench run algo=custom algo._target_=my_module.MyPolicy data=magic
+  bandit-bench offline algo=neuralcb data=statlog behaviour=near_optimal
+  bandit-bench offline data=log data.path=log.csv data.action=shown data.reward=clicked
+  bandit-bench tune algo=linucb data=magic algo.alpha=0.1,0.3,1
+  bandit-bench reproduce figure1 seeds=2 rounds=2000
+
+settings (docs/settings.md has them all):
+  algo, data, behaviour         see `bandit-bench list`
+  protocol                      tuned (the default), or paper for the papers' own settings
+  algo.L .m .k                  hidden layers, their width, and the last one's width
+  algo.H .eta                   rounds between trainings, and the step size
+  algo.lam .alpha .beta         regularisation, optimism and pessimism
+  data.encoding                 unit, standard, bins, pixels or components
+  rounds, seeds, first_seed     how long and how often; seeds may be a list, [0,3]
+  jobs, device                  worker processes, and the torch device
+  lookahead                     false hands over one context at a time, as in live use
+  out, resume                   where runs go, and whether to skip those that are there
+"""
+_COMMANDS = ("run", "offline", "tune", "reproduce", "report", "list")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bandit-bench",
+        usage="bandit-bench COMMAND [options] [key=value ...]",
+        description="A benchmark harness for neural contextual bandits.",
+        epilog=_USAGE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", nargs="?", help=argparse.SUPPRESS)
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("-m", "--multirun", action="store_true", help="sweep over key=a,b,c")
+    parser.add_argument("--config-dir", metavar="DIR", help="a folder with YAML files of your own")
+    parser.add_argument(
+        "--publish", metavar="DEST", type=Path, help="report: write to DEST, with a small digest"
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = _parser()
+    options = parser.parse_intermixed_args(argv)
+    if options.command is None:
+        parser.print_help()
+        return 2
+    logger = logging.getLogger("bandit_bench")
+    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stdout)], False
+    logger.setLevel(logging.INFO)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _dispatch(options, argv)
+    except (BenchError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        again = shlex.join(["bandit-bench", *(w for w in argv if not w.startswith("resume="))])
+        hint = f" Finished runs are kept. To do the rest:\n  {again} resume=true"
+        print(f"\nStopped.{hint * (options.command != 'report')}", file=sys.stderr)
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0
+
+
+def _dispatch(options: argparse.Namespace, argv: list[str]) -> None:
+    command, words = options.command, options.words
+    if command not in _COMMANDS:
+        raise unknown("command", command, _COMMANDS)
+    if options.publish and command != "report":
+        raise BenchError("--publish is for `bandit-bench report`")
+    if command == "report":
+        if len(words) != 1:
+            raise BenchError("report takes one folder: bandit-bench report DIR")
+        from bandit_bench.report.folder import report_folder
+
+        report_folder(Path(words[0]), options.publish)
+        return
+
+    from bandit_bench import commands
+    from bandit_bench.config.library import Library
+    from bandit_bench.config.overrides import parse
+
+    library = Library(options.config_dir)
+    # Where the runs went says nothing about them, and may be private.
+    recorded = [word for word in argv if not word.startswith(("out=", "resume="))]
+    line = shlex.join(["bandit-bench", *recorded])
+    if command == "list":
+        print(library.listing())
+    elif command == "reproduce":
+        names = [word for word in words if "=" not in word]
+        if len(names) != 1:
+            known = ", ".join(library.files("experiment"))
+            raise BenchError(f"reproduce takes one name: {known} or all")
+        sweep = parse([word for word in words if "=" in word], multirun=True)
+        commands.reproduce(library, names[0], sweep, line)
+    elif command == "tune":
+        commands.tune(library, parse(words, multirun=True), line)
+    else:
+        sweep = parse(words, options.multirun)
+        commands.run(library, "online" if command == "run" else "offline", sweep, line)

@@ -1,0 +1,83 @@
+"""All the jobs of one command, checked before any of them starts."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bandit_bench import machine
+from bandit_bench.config.library import Library, read_yaml
+from bandit_bench.config.overrides import Choices, Sweep, expand
+from bandit_bench.config.resolve import resolve
+from bandit_bench.config.settings import FIRST_TUNING_SEED, Mode, Settings
+from bandit_bench.errors import BenchError
+
+Candidates = list[tuple[Choices, Settings]]  # the tuned settings' values, and the job with them
+
+
+@dataclass
+class Plan:
+    jobs: list[Settings] = field(default_factory=list)
+    contests: list[Candidates] = field(default_factory=list)  # each one's winner becomes a job
+    launcher: list[str] = field(default_factory=list)  # overrides of Hydra's own settings
+    experiment: str | None = None
+
+    def every_job(self) -> list[Settings]:
+        return self.jobs + [settings for contest in self.contests for _, settings in contest]
+
+    @property
+    def out(self) -> Path:
+        return self.every_job()[0].out
+
+    def workers(self) -> int:
+        """Workers would only take turns on a GPU, and each needs its own memory there."""
+        jobs = self.every_job()
+        asked = [job.jobs or (machine.cores() if job.device == "cpu" else 1) for job in jobs]
+        runs = sum(len(job.seed_list) for job in jobs) + sum(map(len, self.contests))
+        return min(*asked, runs)
+
+    def add(self, library: Library, mode: Mode, choices: Choices, grid: Sweep) -> None:
+        """Adds a job or, with a `grid` of settings to try, a contest."""
+        if not grid:
+            self.jobs.append(resolve(library, mode, choices))
+            return
+        contest = [(tried, resolve(library, mode, choices | tried)) for tried in expand(grid)]
+        settings = contest[0][1]
+        if settings.data.kind == "log":
+            raise BenchError("tune cannot use data=log: it would choose on the rows that judge it")
+        tuning = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + settings.tune_seeds)
+        if any(seed in tuning for seed in settings.seed_list):
+            raise BenchError(f"seeds from {FIRST_TUNING_SEED} are for tuning: report on others")
+        self.contests.append(contest)
+
+
+def split_launcher(sweep: Sweep) -> tuple[Sweep, list[str]]:
+    own = {key: values for key, values in sweep.items() if not key.startswith("hydra")}
+    return own, [f"{key}={values[0]}" for key, values in sweep.items() if key not in own]
+
+
+def plain_plan(library: Library, mode: Mode, sweep: Sweep) -> Plan:
+    sweep, launcher = split_launcher(sweep)
+    if "tune_seeds" in sweep:
+        raise BenchError("tune_seeds has no effect outside `bandit-bench tune`")
+    plan = Plan(launcher=launcher)
+    for choices in expand(sweep):
+        plan.add(library, mode, choices, {})
+    return plan
+
+
+def tuning_plan(library: Library, sweep: Sweep) -> Plan:
+    """The algorithm's settings and the encoding are tuned, once for each value of the others."""
+    sweep, launcher = split_launcher(sweep)
+    grid = {
+        key: values
+        for key, values in sweep.items()
+        if len(values) > 1 and (key.startswith("algo.") or key == "data.encoding")
+    }
+    grid.pop("algo._target_", None)
+    if not grid:
+        raise BenchError("tune needs values to choose from, such as algo.alpha=0.1,0.3,1")
+    plan = Plan(launcher=launcher)
+    for choices in expand({key: values for key, values in sweep.items() if key not in grid}):
+        entries = read_yaml(library.file("algo", choices.get("algo", "custom")))
+        offline = "behaviour" in choices or ("offline" in entries and "online" not in entries)
+        plan.add(library, "offline" if offline else "online", choices, grid)
+    return plan

@@ -1,0 +1,1 @@
+"""Statistics, figures, tables and verdicts. This reads the store and nothing else."""

@@ -1,0 +1,1 @@
+def report_own(runs, out): pass

@@ -1,0 +1,8 @@
+about: Neural-LinUCB on Statlog at five widths (the last two want device=cuda)
+settings: algo=neural_linucb data=statlog
+sweeps:
+  - run: protocol=paper,tuned algo.m=100,1000
+  - run: protocol=paper algo.m=10000
+    needs: gpu
+  - run: protocol=tuned algo.m=10000
+  - run: protocol=tuned algo.m=10000 algo.L=3,4 minutes=15
