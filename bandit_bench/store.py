@@ -62,13 +62,15 @@ class Run:
         return next(name for name in ("regret", "suboptimality", "value") if name in self.measures)
 
     def thinned(self) -> "Run":
-        """The run with only its curve: the metric against `round`."""
+        """The run with only its curve: the metric against `round`. Online, it counts the pulls."""
         if "round" in self.steps:
             return Run(self.header, self.measures, {k: self.steps[k] for k in ("round", self.metric)})
         total = np.cumsum(self.steps["regret"], dtype=np.float64)
         rounds = np.unique(np.linspace(0, len(total), _CURVE_POINTS + 1)[1:].round().clip(1))
         rounds = rounds.astype(np.int64)
-        return Run(self.header, self.measures, {"round": rounds, "regret": total[rounds - 1]})
+        pulls = np.bincount(self.steps["arm"], minlength=len(self.header.arms)).tolist()
+        curve = {"round": rounds, "regret": total[rounds - 1]}
+        return Run(self.header, self.measures | {"pulls": pulls}, curve)
 
 
 @contextlib.contextmanager

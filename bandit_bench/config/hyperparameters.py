@@ -31,7 +31,6 @@ TYPES: dict[str, Any] = get_type_hints(NetworkSpec, include_extras=True) | {
     "gamma": Positive,
     "bandwidth": Positive,
     "records": Count,
-    "decay": NonNegative,
 }
 
 _TRAINING = "start replay batch restart optimiser eta tolerance weight_decay average readout"

@@ -8,19 +8,23 @@ from bandit_bench.config.settings import Data
 from bandit_bench.data.encoding import Encoder
 from bandit_bench.data.table import Table
 from bandit_bench.envs.bandits import Bandit, SyntheticBandit, TableBandit
-from bandit_bench.problem import Problem
+from bandit_bench.problem import Array, Problem
 
 
 @dataclass(frozen=True)
 class TableSource:
     table: Table
     encoder: Encoder
+    behaviour_encoder: Encoder | None = None  # so that a log is the same whoever learns from it
 
     def problem(self, rounds: int) -> Problem:
         return Problem(len(self.table.arms), self.encoder.features, rounds)
 
+    def rows(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.permutation(len(self.table))[:count]
+
     def bandit(self, rounds: int, rng: np.random.Generator) -> Bandit:
-        rows = rng.permutation(len(self.table))[:rounds]
+        rows = self.rows(rounds, rng)
         contexts = self.encoder(self.table.columns, rows)
         return TableBandit(contexts, self.table.labels[rows], len(self.table.arms))
 

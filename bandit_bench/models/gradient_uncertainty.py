@@ -1,7 +1,5 @@
 """gᵀZ⁻¹g/m, with g the gradient in all the weights, Z₀ = λI and Z += ggᵀ/m."""
 
-import itertools
-
 import numpy as np
 
 from bandit_bench.models.compiled import compiled
@@ -27,12 +25,13 @@ class Diagonal:
         shape = mlp.shape
         self.block = int(np.clip(2**18 // (arms * max(shape.sizes[1:])), 1, 256))
         self._scale = 1 / shape.gain**2
-        self._z = []  # a layer's is (1 or K blocks, inputs, outputs)
-        for index, (rows, columns) in enumerate(itertools.pairwise(shape.sizes)):
+        self._flat = np.full((2, mlp.size), [[lam], [1 / lam]], mlp.backend.dtype)  # Z and 1/Z
+        self._z, self._inverse = [], []  # a layer's is (1 or K blocks, inputs, outputs)
+        for index, (span, columns) in enumerate(zip(shape.spans, shape.sizes[1:], strict=True)):
+            z, inverse = self._flat[:, span]
             blocks = shape.blocks if index == 0 else 1
-            size = blocks, rows // blocks + shape.bias, columns
-            self._z.append(np.full(size, lam, mlp.backend.dtype))
-        self._inverse = [1 / z for z in self._z]
+            self._z.append(z.reshape(blocks, -1, columns))
+            self._inverse.append(inverse.reshape(blocks, -1, columns))
         self._variance = np.zeros(arms)
 
     def prepare(self, factors: list[Factor]) -> None:
@@ -65,6 +64,10 @@ class Diagonal:
             total += np.einsum("...j,...j->...", weighted, deltas)
         return total
 
+    def add(self, gradient: Array) -> None:
+        """The update for a gradient that has been formed anyway."""
+        _add_squares(gradient, gradient.dtype.type(self._scale), *self._flat)
+
     def _squares(self, factors: list[Factor]) -> list[tuple[Array, Array]]:
         return [
             (np.square(f.inputs, order="C") * self._scale, np.square(f.deltas, order="C"))
@@ -92,6 +95,10 @@ class Full:
 
     def assess(self, factors: list[Factor]) -> Array:
         return self._ridge.assess(self._gradients(factors))[1]
+
+    def add(self, gradient: Array) -> None:
+        self._ridge.prepare(gradient[None, None] / self._gain)
+        self._ridge.update(0, 0, 0.0)
 
     def _gradients(self, factors: list[Factor]) -> Array:
         parts = []
@@ -129,3 +136,11 @@ def _add_gradient(
             for j in range(len(delta)):
                 sums[j] += square * delta[j]
                 inverses[j] = one / sums[j]
+
+
+@compiled
+def _add_squares(gradient: Array, scale: float, z: Array, inverse: Array) -> None:
+    one = z.dtype.type(1)
+    for i in range(len(z)):
+        z[i] += scale * gradient[i] * gradient[i]
+        inverse[i] = one / z[i]

@@ -4,12 +4,12 @@ import itertools
 
 import numpy as np
 
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import Architecture
 from bandit_bench.problem import Array
 
 
 def initial_weights(
-    spec: NetworkSpec, inputs: int, outputs: int, rng: np.random.Generator
+    spec: Architecture, inputs: int, outputs: int, rng: np.random.Generator
 ) -> list[Array]:
     """An (inputs, outputs) matrix for each hidden layer, and one more unless `outputs` is 0."""
 

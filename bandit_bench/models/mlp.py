@@ -36,6 +36,12 @@ class Shape:
     def layer_sizes(self) -> list[int]:
         return [(rows + self.bias) * columns for rows, columns in itertools.pairwise(self.sizes)]
 
+    @property
+    def spans(self) -> list[slice]:
+        """Where each layer lies in the flat vector."""
+        ends = itertools.accumulate(self.layer_sizes, initial=0)
+        return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
+
 
 class MLP:
     """All the weights are views of one flat vector, which is what an optimiser sees.
@@ -67,7 +73,7 @@ class MLP:
         to the width below it. Dividing by that width lets one step size serve every m.
         """
         rates = [1.0] + [min(1.0, 100 / width) for width in self.shape.sizes[1:-1]]
-        return list(zip(self._spans(), rates, strict=True))
+        return list(zip(self.shape.spans, rates, strict=True))
 
     def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
         """The last layer for a training batch. With blocks, arm a has rows bounds[a:a+2]."""
@@ -156,14 +162,10 @@ class MLP:
             if index:
                 delta = _times(delta, layers[index].weights.T)
 
-    def _spans(self) -> list[slice]:
-        ends = itertools.accumulate(self.shape.layer_sizes, initial=0)
-        return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
-
     def _views(self, vector: Tensor) -> list[Layer]:
         matrices = [
             vector[span].reshape(-1, columns)
-            for span, columns in zip(self._spans(), self.shape.sizes[1:], strict=True)
+            for span, columns in zip(self.shape.spans, self.shape.sizes[1:], strict=True)
         ]
         return [Layer(m[:-1], m[-1]) if self.shape.bias else Layer(m, None) for m in matrices]
 

@@ -13,7 +13,7 @@ from bandit_bench.models.history import History, reward_scale
 from bandit_bench.models.initial import initial_weights
 from bandit_bench.models.mlp import MLP, Factor, Shape
 from bandit_bench.models.optimisers import Trainable
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import Architecture, NetworkSpec
 from bandit_bench.models.trainer import Loss, Trainer, squared_error
 from bandit_bench.problem import Array, Problem
 
@@ -29,7 +29,7 @@ class Network:
     """
 
     def __init__(
-        self, problem: Problem, spec: NetworkSpec, rng: np.random.Generator, output: bool = True
+        self, problem: Problem, spec: Architecture, rng: np.random.Generator, output: bool = True
     ) -> None:
         self.problem, self.spec = problem, spec
         self.heads = spec.layout == "heads" and not problem.per_arm
@@ -58,7 +58,8 @@ class Network:
         shape = Shape(sizes, spec.L, self.constant, gain, self.blocks)
         size = sum(shape.layer_sizes) * backend.dtype.itemsize * (6 if backend.on_host else 1)
         require_memory(size, "the network", "Lower algo.m or algo.L.")
-        mlp = MLP(shape, backend, averaged=spec.optimiser == "adamw")
+        averaged = isinstance(spec, NetworkSpec) and spec.optimiser == "adamw"
+        mlp = MLP(shape, backend, averaged)
         matrices = initial_weights(spec, sizes[0], self.outputs, rng)
         if self._doubled:  # from [all blocks, all blocks again] to each block twice in a row
             halves = matrices[0].reshape(2, self.blocks, self.problem.features, -1)
@@ -85,6 +86,16 @@ class Network:
         outputs, factors = self.core.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
+    def differentiate(self, context: Array, arm: int) -> float:
+        """f for one arm. Its gradient is left in `core.gradient`."""
+        inputs = self.as_inputs(context[arm] if self.problem.per_arm else context)
+        bounds = [0] * (arm + 1) + [1] * (self.blocks - arm) if self.blocks > 1 else ()
+        outputs = self.core.forward(self.backend.put(inputs[None]), bounds)
+        seed, column = self.backend.zeros(1, self.outputs), arm if self.heads else 0
+        seed[0, column] = 1
+        self.core.backward(seed)
+        return float(outputs[0, column])
+
     def as_inputs(self, contexts: Array) -> Array:
         return np.concatenate([contexts, contexts], -1) / 2**0.5 if self._doubled else contexts
 
@@ -104,6 +115,8 @@ class Network:
 
 class LearningNetwork(Network):
     """Keeps the history, and is trained on it after each epoch (lines 8 to 13 of Algorithm 1)."""
+
+    spec: NetworkSpec
 
     def __init__(
         self,
@@ -141,6 +154,13 @@ class LearningNetwork(Network):
         history.count += 1
         self.rounds_left -= 1
 
+    def record_candidates(self, contexts: Array) -> None:
+        """Stores the logged arm's context, and after it those that it was preferred to."""
+        history = self.history
+        history.inputs[history.count], history.readouts[history.count, 0] = contexts, 1
+        history.count += 1
+        self.rounds_left -= 1
+
     def train(self) -> bool:
         """Closes the epoch, wherever it stands. Returns whether the weights were trained."""
         played, length = self.history.count, self._epoch_length - self.rounds_left
@@ -155,6 +175,9 @@ class LearningNetwork(Network):
         self.train_steps += self._trainer.train(targets, length, steps)  # waits for the device
         self.train_seconds += perf_counter() - began
         return True
+
+    def measures(self) -> dict[str, float]:
+        return {"train_seconds": self.train_seconds, "train_steps": self.train_steps}
 
     def past(self) -> Iterator[tuple[int, Array, Array]]:
         """The history under today's weights, in chunks of (arm, its rounds' φ, their targets)."""

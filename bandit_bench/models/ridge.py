@@ -73,7 +73,10 @@ class Ridge:
         self._flush()
         features = np.asarray(features, np.float64)
         variances = np.einsum("...d,...d->...", self._solve(features), features)
-        return np.einsum("...d,...d->...", self.theta, features), np.maximum(variances, 0)
+        return self.means(features), np.maximum(variances, 0)
+
+    def means(self, features: Array) -> Array:
+        return np.asarray(np.einsum("...d,...d->...", self.theta, features))
 
     def clear(self) -> None:
         for total in (self._a, self._b, self.counts, self.residuals):

@@ -14,14 +14,23 @@ Fraction = Annotated[float, Ge(0), Lt(1)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSpec:
+class Architecture:
     L: Count  # hidden layers
     m: Count  # their width
     k: Count  # the last one's width
     layout: Literal["blocks", "heads"]  # x in block a of a K·d input, or an output for each arm
     init: Literal["paper", "symmetric", "he"]
     dtype: Literal["float32", "float64"]
+    trunk: Any = None  # a torch module in place of the MLP, or something that makes one
+    device: str = "cpu"
 
+    @property
+    def widths(self) -> list[int]:
+        return [self.m] * (self.L - 1) + [self.k]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSpec(Architecture):
     H: Count | Literal["auto"]  # rounds in an epoch
     start: Natural  # no training before this round
     steps: Natural | Literal["auto"]  # n, the steps after an epoch
@@ -35,13 +44,6 @@ class NetworkSpec:
     tolerance: NonNegative  # descent stops when the loss moves less than this
     weight_decay: NonNegative
     average: Fraction  # AdamW acts on a running average of the weights, with this memory
-
-    trunk: Any = None  # a torch module in place of the MLP, or something that makes one
-    device: str = "cpu"
-
-    @property
-    def widths(self) -> list[int]:
-        return [self.m] * (self.L - 1) + [self.k]
 
     @property
     def batch_size(self) -> int:

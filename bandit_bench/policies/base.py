@@ -58,9 +58,4 @@ class BlockPolicy:
         return network.train()
 
     def measures(self) -> dict[str, float]:
-        if self.network is None:
-            return {}
-        return {
-            "train_seconds": self.network.train_seconds,
-            "train_steps": self.network.train_steps,
-        }
+        return self.network.measures() if self.network else {}

@@ -1,8 +1,10 @@
 """A rough forecast of a run's time, from its operation count and this machine's speed."""
 
+import dataclasses
 import functools
 import itertools
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 import threadpoolctl
@@ -41,7 +43,8 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
     copies = problem.arms if problem.per_arm or params.get("layout") == "blocks" else 1
     steps, rows = rounds, rounds  # one step a record, unless there are epochs
     if "H" in params:
-        spec = NetworkSpec(**{k: v for k, v in params.items() if k in NetworkSpec.__annotations__})
+        fields: dict[str, Any] = {f.name: params.get(f.name) for f in dataclasses.fields(NetworkSpec)}
+        spec = NetworkSpec(**fields)
         steps = rows = 0
         played = spec.epoch_length(0)
         length = played

@@ -5,7 +5,7 @@ import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bandit_bench.config.settings import Settings
+from bandit_bench.config.settings import Encoding, Settings
 from bandit_bench.data.encoding import Encoder, looks_like_images
 from bandit_bench.data.load import Loaded, load
 from bandit_bench.envs import logs
@@ -38,6 +38,7 @@ class Planner:
         self._about, self._workers, self._remote = about, workers, remote
         self._tables: dict[object, tuple[Loaded, str, str]] = {}
         self._sources: dict[object, Source] = {}
+        self._encoders: dict[object, Encoder] = {}
         self._said: set[str] = set()
 
     def job(self, settings: Settings, extra: dict[str, Any] | None = None) -> Job:
@@ -58,10 +59,12 @@ class Planner:
             encoding = data.encoding or settings.algo.encodings[kind]
             if encoding != settings.algo.encodings[kind]:
                 changed["data.encoding"] = encoding
-            if (key, encoding) not in self._sources:
-                encoder = Encoder(loaded.table.columns, encoding)
-                self._sources[key, encoding] = TableSource(loaded.table, encoder)
-            source, arms = self._sources[key, encoding], list(loaded.table.arms)
+            adaptive = settings.behaviour is not None and settings.behaviour.lam is not None
+            encodings = (encoding, "unit") if adaptive else (encoding,)
+            if (key, encodings) not in self._sources:
+                encoders = [self._encoder(key, each) for each in encodings]
+                self._sources[key, encodings] = TableSource(loaded.table, *encoders)
+            source, arms = self._sources[key, encodings], list(loaded.table.arms)
             rounds, note = _rounds(settings, len(loaded.table))
             notes += [note] if note else []
             data = data.model_copy(update={"encoding": encoding, "frame": None})
@@ -91,6 +94,11 @@ class Planner:
         kind = "images" if looks_like_images(loaded.table.columns) else "tables"
         return loaded, loaded.table.checksum(), kind
 
+    def _encoder(self, key: object, encoding: Encoding) -> Encoder:
+        if (key, encoding) not in self._encoders:
+            self._encoders[key, encoding] = Encoder(self._tables[key][0].table.columns, encoding)
+        return self._encoders[key, encoding]
+
     def _say(self, line: str) -> None:
         if line not in self._said:
             self._said.add(line)
@@ -99,7 +107,12 @@ class Planner:
 
 def _rounds(settings: Settings, rows: int) -> tuple[int, str | None]:
     if settings.mode == "offline":
-        return logs.split(settings, rows)
+        length, tested = logs.split(settings, rows)
+        unused = rows - length - tested
+        return length, (
+            f"of {rows:,} rows, {length:,} form the log and {tested:,} others are held out"
+            + f"; raise rounds to learn from the other {unused:,}" * bool(unused and settings.data.reward)
+        )
     if rows < settings.rounds:
         return rows, f"the table has {rows:,} rows, so it is played once through: {rows:,} rounds"
     return settings.rounds, None

@@ -38,7 +38,7 @@ class Failure:
 def attempt(task: Task, workers: int, progress: Progress) -> Outcome | Failure:
     try:
         with machine.shared_by(workers):
-            return _perform(task, progress)
+            return perform(task, progress)[1]
     except machine.CrowdedError as error:
         return Failure("out of memory", error.args[0])
     except BenchError as error:
@@ -65,7 +65,8 @@ def trunk_of(settings: Settings) -> Any:
     return user_code.locate(built_in if trunk == "conv" else trunk, "algo.trunk")
 
 
-def _perform(task: Task, progress: Progress) -> Outcome:
+def perform(task: Task, progress: Progress = lambda _: None) -> tuple[Any, Outcome]:
+    """The policy or learner as the run leaves it, and the run's outcome."""
     settings = task.settings
     source = _shared(task.source) if isinstance(task.source, Path) else task.source
     problem, make = source.problem(settings.rounds), maker(settings)
@@ -75,15 +76,18 @@ def _perform(task: Task, progress: Progress) -> Outcome:
             _rehearse(settings, make, problem.per_arm)
         else:
             stack.enter_context(user_code.seeded_globals(task.seed))
+        if settings.device != "cpu":
+            import torch  # noqa: F401  # first, so that its threads are limited too
         # One thread, so that workers do not fight and the arms do not depend on their number.
         stack.enter_context(_threads(len(sys.modules)).limit(limits=1))
         policy = make(problem, own)
-        if settings.mode == "offline":
-            return offline.perform(policy, source, settings, world, progress)
         if not settings.algo.built_in:
-            policy = user_code.Guarded(policy, problem)
+            guard = user_code.Guarded if settings.mode == "online" else user_code.GuardedLearner
+            policy = guard(policy, problem)
+        if settings.mode == "offline":
+            return policy, offline.perform(policy, source, settings, world, progress)
         bandit = source.bandit(settings.rounds, world)
-        return online.play(policy, bandit, settings.lookahead, progress)
+        return policy, online.play(policy, bandit, settings.lookahead, progress)
 
 
 @functools.lru_cache(maxsize=1)

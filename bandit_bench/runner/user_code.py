@@ -1,11 +1,13 @@
 """A user's classes: finding them, hashing their source, and keeping them from doing harm."""
 
 import contextlib
+import copy
 import hashlib
 import importlib
 import inspect
 import modulefinder
 import numbers
+import random
 import sys
 import traceback
 from collections.abc import Iterator
@@ -16,7 +18,7 @@ import cloudpickle
 import numpy as np
 
 from bandit_bench.errors import BenchError
-from bandit_bench.problem import Array, Problem
+from bandit_bench.problem import Array, Log, Problem
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -97,8 +99,6 @@ def check_interface(target: Any, params: dict[str, Any], methods: tuple[str, ...
 @contextlib.contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
     """Makes a policy that draws from `random`, `np.random` or torch repeatable all the same."""
-    import random
-
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002
@@ -131,3 +131,23 @@ class Guarded:
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         self._policy.update(context.astype(np.float64), arm, reward)
+
+
+class GuardedLearner:
+    """The same for a user's offline learner."""
+
+    def __init__(self, learner: Any, problem: Problem) -> None:
+        self._learner, self._arms = learner, problem.arms
+
+    def learn(self, records: Log) -> None:
+        self._learner.learn(copy.deepcopy(records))
+
+    def act(self, contexts: Array) -> Array:
+        arms = np.array(self._learner.act(contexts.copy()))
+        whole = arms.shape == (len(contexts),) and arms.dtype.kind in "iu"
+        if not whole or arms.min() < 0 or arms.max() >= self._arms:
+            raise BenchError(
+                f"{type(self._learner).__name__}.act returned {arms!r}; it must return an integer "
+                f"from 0 to {self._arms - 1} for each of the {len(contexts):,} contexts"
+            )
+        return arms

@@ -7,3 +7,13 @@ online:
   both: {epsilon: 0.0, trunk: null}
   paper: {warmup: 3}
   tuned: {warmup: 1}
+offline:
+  about: NeuraLCB's network, with no pessimism
+  target: bandit_bench.policies.offline.neuralcb.NeuraLCB
+  model: network
+  tuned: {trunk: null}
+  paper:
+    target: bandit_bench.policies.offline.neuralcb.SlidesNeuraLCB
+    without: [H, start, steps, replay, batch, restart, rescale, optimiser, tolerance, weight_decay, average]
+    lam: 1.0e-4
+    eta: 0.01 # ι

@@ -15,10 +15,10 @@ network:
   steps: auto
   replay: sample
   batch: 128
-  restart: 0.1
+  restart: 0.05
   rescale: true
   optimiser: adamw
   eta: 3.0e-3
   tolerance: 0.0
   weight_decay: 1.0
-  average: 0.98
+  average: 0.95

@@ -1,0 +1,63 @@
+"""Chooses β from the log alone, on records that the model had not yet been trained on."""
+
+from collections import deque
+
+import numpy as np
+
+from bandit_bench.problem import Array, Log
+
+_MULTIPLES = 2.0 ** np.arange(-5, 7)
+_STANDARD_ERRORS = 2.0
+
+
+class BetaChooser:
+    """Keeps the later half of the log, as the model scored it before learning from it.
+
+    No record is lost to training, and none judges a model that has seen it.
+    """
+
+    def __init__(self) -> None:
+        self._pieces: deque[tuple[Array, ...]] = deque()
+
+    def add(self, means: Array, widths: Array, records: Log, seen: int) -> None:
+        """`means` are in the rewards' own units; `seen` counts the log so far, these included."""
+        self._pieces.append((means, widths, records.arms, records.rewards, records.propensities))
+        while sum(len(piece[0]) for piece in list(self._pieces)[1:]) >= seen / 2:
+            self._pieces.popleft()
+
+    def best(self) -> float:
+        """The β whose policy has the highest lower end of a doubly robust estimate of its value."""
+        if not self._pieces:
+            return 0.0
+        means, widths, arms, rewards, propensities = map(
+            np.concatenate, zip(*self._pieces, strict=True)
+        )
+        # Candidates run from a penalty that barely matters to one that overrules the means.
+        unit = (rewards.std() or means.std()) / (np.median(widths) or 1)
+        betas = np.concatenate([[0], unit * _MULTIPLES])
+        picks = np.stack([(means - beta * widths).argmax(axis=1) for beta in betas])
+        weights = (picks == arms) / propensities
+        floor, rows = rewards.min(), np.arange(len(arms))
+        predicted = np.clip(means[rows, picks], floor, rewards.max()) - floor
+        weighted, control = weights * (rewards - floor), predicted * (1 - weights)
+
+        # The model's share is whatever lessens the variance most. It is near 1 on a uniform log,
+        # and near 0 where the behaviour is good and its rare slips carry huge weights.
+        covariance = np.mean(_centred(weighted) * _centred(control))
+        share = np.clip(-covariance / (np.mean(_centred(control) ** 2) or 1), 0, 1)
+        values = weighted + share * control
+        # Weights average 1 where the log covers the policy. What it does not cover earns nothing.
+        uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
+        lower = values.mean(axis=1) - share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
+        # Each is held against the policy that is surest of itself, record by record.
+        surest = int(np.argmax(lower - _STANDARD_ERRORS * _error(values)))
+        rival = 0 if lower[0] + _error(values[0] - values[surest]) >= lower[surest] else surest
+        return float(betas[np.argmax(lower - _error(values - values[rival]))])
+
+
+def _centred(values: Array) -> Array:
+    return np.asarray(values - values.mean(axis=-1, keepdims=True))
+
+
+def _error(values: Array) -> Array:
+    return np.asarray(values.std(axis=-1) / np.sqrt(values.shape[-1]))

@@ -1,0 +1,94 @@
+"""What the offline learners share: the log in pieces, and the rule mean − β·width."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from bandit_bench.models import rules
+from bandit_bench.models.network import LearningNetwork
+from bandit_bench.models.pessimism import BetaChooser
+from bandit_bench.problem import Array, Log, Problem
+
+
+def pieces(records: Log, seen: int) -> Iterator[Log]:
+    """Stretches of at most half of what came before, so that a model is never far out of date."""
+    start = 0
+    while start < len(records):
+        stop = start + max(25, (seen + start) // 2)
+        yield records[start:stop]
+        start = stop
+
+
+def feed(network: LearningNetwork, records: Log) -> None:
+    """Trains on the records in epochs, as an online policy would have."""
+    for context, arm, reward in zip(
+        records.contexts, records.arms.tolist(), records.rewards.tolist(), strict=True
+    ):
+        network.record(context, arm, reward)
+        if not network.rounds_left:
+            network.train()
+    network.train()
+
+
+class Pessimist:
+    mixture = False  # the output is the uniform mixture of the policies along the way
+    capacity: int | None = None  # records beyond this many are ignored
+    network: LearningNetwork | None = None
+
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, beta: float | Literal["auto"]
+    ) -> None:
+        self.problem, self.rng = problem, rng
+        self.seen = 0
+        self.beta = 0.0 if beta == "auto" else beta
+        self._chooser = BetaChooser() if beta == "auto" else None
+        self.block = max(1, 2048 // (problem.arms if problem.per_arm else 4))  # contexts to assess at once
+
+    def fit(self, records: Log) -> None:
+        raise NotImplementedError
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        """Each arm's mean and variance, (n, K)."""
+        raise NotImplementedError
+
+    def predict(self, contexts: Array) -> Array:
+        return self.assess(contexts)[0]
+
+    def learn(self, records: Log) -> None:
+        if self.capacity is not None:
+            records = records[: max(0, self.capacity - self.seen)]
+        for piece in pieces(records, self.seen):
+            if self._chooser and self.seen:
+                self._chooser.add(*self.bounds(piece.contexts), piece, self.seen + len(piece))
+            self.fit(piece)
+            self.seen += len(piece)
+        if self._chooser:
+            self.beta = self._chooser.best()
+
+    def means(self, contexts: Array) -> Array:
+        """The predictions, on the model's own scale."""
+        return np.concatenate([self.predict(block) for block in self._blocks(contexts)])
+
+    def bounds(self, contexts: Array) -> tuple[Array, Array]:
+        """Means and widths, in the rewards' own units."""
+        parts = [self.assess(block) for block in self._blocks(contexts)]
+        means, variances = (np.concatenate(each) for each in zip(*parts, strict=True))
+        if not np.isfinite(means + variances).all():
+            raise rules.not_finite()
+        centre, unit = (self.network.centre, self.network.unit) if self.network else (0.0, 1.0)
+        return centre + unit * means, unit * np.sqrt(variances)
+
+    def act(self, contexts: Array) -> Array:
+        if self.beta == 0:
+            scores = self.means(contexts)
+        else:
+            means, widths = self.bounds(contexts)
+            scores = means - self.beta * widths
+        return rules.best_arms(scores, self.rng)
+
+    def measures(self) -> dict[str, float]:
+        return {"beta_used": self.beta} | (self.network.measures() if self.network else {})
+
+    def _blocks(self, contexts: Array) -> list[Array]:
+        return [contexts[start : start + self.block] for start in range(0, len(contexts), self.block)]

@@ -1,0 +1,97 @@
+"""NeuraLCB (Nguyen-Tang, Gupta, Nguyen and Venkatesh, ICLR 2022), and its greedy baseline.
+
+An arm's score is f − β·‖∇f‖_{Λ⁻¹}/√m.
+
+    f, ∇f   network      Λ   uncertainty      λ   lam      ι   eta
+"""
+
+import math
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from bandit_bench.models.gradient_uncertainty import gradient_uncertainty
+from bandit_bench.models.network import LearningNetwork, Network
+from bandit_bench.models.optimisers import AnchoredDescent
+from bandit_bench.models.spec import Architecture, NetworkSpec
+from bandit_bench.models.trainer import diverged
+from bandit_bench.policies.offline.base import Pessimist, feed
+from bandit_bench.problem import Array, Log, Problem
+
+
+class _OnGradients(Pessimist):
+    """Without a `covariance` there is no Λ, and the policy is greedy."""
+
+    def attach(self, model: Network, lam: float, covariance: str | None) -> None:
+        self.model = model
+        self.uncertainty = gradient_uncertainty(model, lam, covariance) if covariance else None
+        if self.uncertainty:
+            self.block = self.uncertainty.block
+
+    def predict(self, contexts: Array) -> Array:
+        return self.model.predict(contexts)
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        assert self.uncertainty
+        means, factors = self.model.gradients(contexts)
+        return means, self.uncertainty.assess(factors)
+
+
+class SlidesNeuraLCB(_OnGradients):
+    """The slides to the letter: one SGD step a record, and the mixture of all the policies."""
+
+    mixture = True
+
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, *, lam: float, eta: float,
+        beta: Any = 0.0, covariance: str | None = None, S: float = 1.0, **architecture: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(problem, rng, 0.0 if beta == "theorem" else beta)
+        self.lam, self.eta, self.S, self._theorem = lam, eta, S, beta == "theorem"
+        self.attach(Network(problem, Architecture(**architecture), rng), lam, covariance)
+        self._descent = AnchoredDescent(self.model.core)
+        self._train_seconds = 0.0
+
+    @np.errstate(all="ignore")
+    def fit(self, records: Log) -> None:
+        model, m, began = self.model, self.model.spec.m, perf_counter()
+        limit = 1e4 * (1 + np.abs(records.rewards).max())
+        for row, (arm, reward) in enumerate(zip(records.arms, records.rewards, strict=True)):
+            t = self.seen + row + 1
+            f = model.differentiate(records.contexts[row], arm)
+            if not abs(f) < limit:
+                raise diverged(self.eta, t)
+            if self.uncertainty:
+                self.uncertainty.add(model.backend.get(model.core.gradient))  # Λ += ggᵀ/m
+            self._descent.step(self.eta / math.sqrt(t), f - reward, m * self.lam)
+        self._train_seconds += perf_counter() - began
+        if self._theorem:  # βₜ, with C₃ = 1; the slides' L counts the output layer
+            radius = (math.sqrt(2) * self.S + math.sqrt(t / self.lam)) / math.sqrt(m)
+            self.beta = radius * math.sqrt(self.lam + t * (model.spec.L + 1))
+
+    def measures(self) -> dict[str, float]:
+        return super().measures() | {"train_seconds": self._train_seconds, "train_steps": self.seen}
+
+
+class NeuraLCB(_OnGradients):
+    """Trained as the tuned online networks are. The output is the last policy."""
+
+    network: LearningNetwork
+
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, *,
+        lam: float = 1.0, beta: Any = 0.0, covariance: str | None = None, **network: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(problem, rng, beta)
+        self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
+        self.attach(self.network, lam, covariance)
+
+    def fit(self, records: Log) -> None:
+        feed(self.network, records)
+        if self.uncertainty:
+            for start in range(0, len(records), self.block):
+                block = records[start : start + self.block]
+                self.uncertainty.prepare(self.network.gradients(block.contexts)[1])
+                for row, arm in enumerate(block.arms.tolist()):
+                    self.uncertainty.update(row, arm)
