@@ -1,13 +1,12 @@
 """The `bandit-bench` command. Heavy imports wait until the settings are known to be good."""
 
 import argparse
-import logging
 import shlex
 import signal
 import sys
 from pathlib import Path
 
-from bandit_bench import __version__
+from bandit_bench import __version__, console
 from bandit_bench.errors import BenchError, unknown
 
 _USAGE = """\
@@ -70,12 +69,12 @@ def main(argv: list[str] | None = None) -> int:
     if options.command is None:
         parser.print_help()
         return 2
-    logger = logging.getLogger("bandit_bench")
-    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stdout)], False
-    logger.setLevel(logging.INFO)
+    console.speak()
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _dispatch(options, argv)
+    except BrokenPipeError:
+        return 141  # as under `| head`
     except (BenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

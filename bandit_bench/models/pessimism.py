@@ -10,6 +10,11 @@ _MULTIPLES = 2.0 ** np.arange(-5, 7)
 _STANDARD_ERRORS = 2.0
 
 
+def lower_bounds(means: Array, widths: Array, beta: Array) -> Array:
+    kind = int(beta.argmax())
+    return np.asarray(means - beta[kind] * widths[..., kind])
+
+
 class BetaChooser:
     """Keeps the later half of the log, as the model scored it before learning from it.
 
@@ -19,23 +24,28 @@ class BetaChooser:
     def __init__(self) -> None:
         self._pieces: deque[tuple[Array, ...]] = deque()
 
+    def __bool__(self) -> bool:
+        return bool(self._pieces)
+
     def add(self, means: Array, widths: Array, records: Log, seen: int) -> None:
-        """`means` are in the rewards' own units; `seen` counts the log so far, these included."""
+        """Means (n, K) and widths (n, K, kinds); `seen` counts the log so far, these included."""
         self._pieces.append((means, widths, records.arms, records.rewards, records.propensities))
         while sum(len(piece[0]) for piece in list(self._pieces)[1:]) >= seen / 2:
             self._pieces.popleft()
 
-    def best(self) -> float:
-        """The β whose policy has the highest lower end of a doubly robust estimate of its value."""
-        if not self._pieces:
-            return 0.0
+    def best(self) -> Array:
+        """The β whose policy has the highest lower end of a doubly robust estimate of its value.
+
+        There is one for each kind of width, and all but one are 0.
+        """
         means, widths, arms, rewards, propensities = map(
             np.concatenate, zip(*self._pieces, strict=True)
         )
         # Candidates run from a penalty that barely matters to one that overrules the means.
-        unit = (rewards.std() or means.std()) / (np.median(widths) or 1)
-        betas = np.concatenate([[0], unit * _MULTIPLES])
-        picks = np.stack([(means - beta * widths).argmax(axis=1) for beta in betas])
+        typical = np.median(widths, axis=(0, 1))
+        units = np.diag((rewards.std() or means.std()) / np.where(typical > 0, typical, 1))
+        betas = np.vstack([0 * units[0], *(multiple * units for multiple in _MULTIPLES)])
+        picks = np.stack([lower_bounds(means, widths, beta).argmax(axis=1) for beta in betas])
         weights = (picks == arms) / propensities
         floor, rows = rewards.min(), np.arange(len(arms))
         predicted = np.clip(means[rows, picks], floor, rewards.max()) - floor
@@ -52,7 +62,7 @@ class BetaChooser:
         # Each is held against the policy that is surest of itself, record by record.
         surest = int(np.argmax(lower - _STANDARD_ERRORS * _error(values)))
         rival = 0 if lower[0] + _error(values[0] - values[surest]) >= lower[surest] else surest
-        return float(betas[np.argmax(lower - _error(values - values[rival]))])
+        return np.asarray(betas[np.argmax(lower - _error(values - values[rival]))])
 
 
 def _centred(values: Array) -> Array:

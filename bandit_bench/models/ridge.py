@@ -78,12 +78,14 @@ class Ridge:
     def means(self, features: Array) -> Array:
         return np.asarray(np.einsum("...d,...d->...", self.theta, features))
 
-    def clear(self) -> None:
+    def rebuild(self, chunks: Iterable[tuple[int, Array, Array]]) -> None:
+        """Forgets everything, and adds these."""
         for total in (self._a, self._b, self.counts, self.residuals):
             total[...] = 0
         self._pending = 0
         self.theta[...] = 0
         self._factorised_at[...] = -1
+        self.add(chunks)
 
     def add(self, chunks: Iterable[tuple[int, Array, Array]]) -> None:
         """Adds chunks of (arm, features (n, D), rewards) and solves afresh."""

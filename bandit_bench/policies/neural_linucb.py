@@ -73,5 +73,4 @@ class NeuralLinUCB(BlockPolicy):
         ridge.update(row, arm, network.target(reward))  # lines 6 and 7
         network.record(context, arm, reward, ridge.theta[0 if ridge.shared else arm])
         if self.train_if_due() and self.rebuild:  # lines 8 to 13
-            ridge.clear()
-            ridge.add(network.past())
+            ridge.rebuild(network.past())

@@ -2,7 +2,7 @@ name: tuned
 about: one setting of ours for every data set, chosen on seeds from 1000 up
 encoding:
   network: {tables: bins, images: components}
-  linear: {tables: standard, images: pixels}
+  linear: {tables: standard, images: components}
 network:
   L: 2
   m: 100

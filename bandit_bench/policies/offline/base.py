@@ -7,7 +7,8 @@ import numpy as np
 
 from bandit_bench.models import rules
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.pessimism import BetaChooser
+from bandit_bench.models.pessimism import BetaChooser, lower_bounds
+from bandit_bench.models.ridge import Ridge
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -31,6 +32,10 @@ def feed(network: LearningNetwork, records: Log) -> None:
     network.train()
 
 
+def last_layer_ridge(network: LearningNetwork, lam: float) -> Ridge:
+    return Ridge(network.problem.arms, network.dimension, lam, not network.heads, "Lower algo.k.")
+
+
 class Pessimist:
     mixture = False  # the output is the uniform mixture of the policies along the way
     capacity: int | None = None  # records beyond this many are ignored
@@ -41,7 +46,7 @@ class Pessimist:
     ) -> None:
         self.problem, self.rng = problem, rng
         self.seen = 0
-        self.beta = 0.0 if beta == "auto" else beta
+        self.beta = np.array([0.0 if beta == "auto" else beta])  # for each kind of width
         self._chooser = BetaChooser() if beta == "auto" else None
         self.block = max(1, 2048 // (problem.arms if problem.per_arm else 4))  # contexts to assess at once
 
@@ -49,7 +54,7 @@ class Pessimist:
         raise NotImplementedError
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
-        """Each arm's mean and variance, (n, K)."""
+        """Each arm's mean (n, K), and its variance (n, K) or several kinds of it (n, K, kinds)."""
         raise NotImplementedError
 
     def predict(self, contexts: Array) -> Array:
@@ -59,11 +64,11 @@ class Pessimist:
         if self.capacity is not None:
             records = records[: max(0, self.capacity - self.seen)]
         for piece in pieces(records, self.seen):
-            if self._chooser and self.seen:
+            if self._chooser is not None and self.seen:
                 self._chooser.add(*self.bounds(piece.contexts), piece, self.seen + len(piece))
             self.fit(piece)
             self.seen += len(piece)
-        if self._chooser:
+        if self._chooser:  # true once it has records
             self.beta = self._chooser.best()
 
     def means(self, contexts: Array) -> Array:
@@ -74,21 +79,21 @@ class Pessimist:
         """Means and widths, in the rewards' own units."""
         parts = [self.assess(block) for block in self._blocks(contexts)]
         means, variances = (np.concatenate(each) for each in zip(*parts, strict=True))
-        if not np.isfinite(means + variances).all():
+        if not (np.isfinite(means).all() and np.isfinite(variances).all()):
             raise rules.not_finite()
         centre, unit = (self.network.centre, self.network.unit) if self.network else (0.0, 1.0)
-        return centre + unit * means, unit * np.sqrt(variances)
+        return centre + unit * means, unit * np.sqrt(np.atleast_3d(variances))
 
     def act(self, contexts: Array) -> Array:
-        if self.beta == 0:
+        if not self.beta.any():
             scores = self.means(contexts)
         else:
-            means, widths = self.bounds(contexts)
-            scores = means - self.beta * widths
+            scores = lower_bounds(*self.bounds(contexts), self.beta)
         return rules.best_arms(scores, self.rng)
 
     def measures(self) -> dict[str, float]:
-        return {"beta_used": self.beta} | (self.network.measures() if self.network else {})
+        own = self.network.measures() if self.network else {}
+        return {"beta_used": float(self.beta.max())} | own
 
     def _blocks(self, contexts: Array) -> list[Array]:
         return [contexts[start : start + self.block] for start in range(0, len(contexts), self.block)]

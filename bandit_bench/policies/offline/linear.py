@@ -6,9 +6,8 @@ import numpy as np
 
 from bandit_bench.models.linear import LinearModel
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.ridge import Ridge
 from bandit_bench.models.spec import NetworkSpec
-from bandit_bench.policies.offline.base import Pessimist, feed
+from bandit_bench.policies.offline.base import Pessimist, feed, last_layer_ridge
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -46,13 +45,11 @@ class NeuralLinLCB(Pessimist):
     ) -> None:
         super().__init__(problem, rng, beta)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
-        shared = not self.network.heads
-        self.ridge = Ridge(problem.arms, self.network.dimension, lam, shared, "Lower algo.k.")
+        self.ridge = last_layer_ridge(self.network, lam)
 
     def fit(self, records: Log) -> None:
         feed(self.network, records)
-        self.ridge.clear()
-        self.ridge.add(self.network.past())
+        self.ridge.rebuild(self.network.past())
 
     def predict(self, contexts: Array) -> Array:
         return self.ridge.means(self.network.features(contexts))

@@ -16,7 +16,7 @@ from bandit_bench.models.network import LearningNetwork, Network
 from bandit_bench.models.optimisers import AnchoredDescent
 from bandit_bench.models.spec import Architecture, NetworkSpec
 from bandit_bench.models.trainer import diverged
-from bandit_bench.policies.offline.base import Pessimist, feed
+from bandit_bench.policies.offline.base import Pessimist, feed, last_layer_ridge
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -68,14 +68,18 @@ class SlidesNeuraLCB(_OnGradients):
         self._train_seconds += perf_counter() - began
         if self._theorem:  # βₜ, with C₃ = 1; the slides' L counts the output layer
             radius = (math.sqrt(2) * self.S + math.sqrt(t / self.lam)) / math.sqrt(m)
-            self.beta = radius * math.sqrt(self.lam + t * (model.spec.L + 1))
+            self.beta[0] = radius * math.sqrt(self.lam + t * (model.spec.L + 1))
 
     def measures(self) -> dict[str, float]:
         return super().measures() | {"train_seconds": self._train_seconds, "train_steps": self.seen}
 
 
 class NeuraLCB(_OnGradients):
-    """Trained as the tuned online networks are. The output is the last policy."""
+    """Trained as the tuned online networks are. The output is the last policy.
+
+    A diagonal Λ sees how large a gradient is, and hardly whether the log has one like it. So the
+    choice of β also weighs a second width: from Λ's block for the output layer, in full.
+    """
 
     network: LearningNetwork
 
@@ -86,9 +90,22 @@ class NeuraLCB(_OnGradients):
         super().__init__(problem, rng, beta)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
         self.attach(self.network, lam, covariance)
+        self._output_block = last_layer_ridge(self.network, lam) if beta == "auto" else None
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        means, variances = super().assess(contexts)
+        if self._output_block:
+            narrow = self._output_block.assess(self.network.features(contexts))[1]
+            variances = np.stack([variances, narrow], axis=-1)
+        return means, variances
+
+    def measures(self) -> dict[str, float]:
+        return super().measures() | {"output_layer_width": bool(self.beta.argmax())}
 
     def fit(self, records: Log) -> None:
         feed(self.network, records)
+        if self._output_block:
+            self._output_block.rebuild(self.network.past())
         if self.uncertainty:
             for start in range(0, len(records), self.block):
                 block = records[start : start + self.block]

@@ -1,0 +1,127 @@
+"""One figure for each metric: a panel for each problem, with means and 95% bands."""
+
+import itertools
+import math
+import textwrap
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from bandit_bench.report.groups import Group, Panel
+from bandit_bench.report.statistics import half_widths, interval
+from bandit_bench.report.style import METRICS, colour
+from bandit_bench.store import atomically
+
+MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
+_DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
+_SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
+_STYLE: Any = {
+    "text.parse_math": False,  # a user's $ is a dollar sign
+    "text.usetex": False,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 7.5,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+}
+
+
+def draw(panels: list[Panel], stem: Path) -> None:
+    """Writes stem.png and stem.pdf."""
+    panels = panels[:MOST_PANELS]
+    crowded = any(_as_dots(panel) for panel in panels)
+    count = len(panels)
+    columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
+    rows = math.ceil(count / columns)
+    longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
+    size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
+        for index, panel in enumerate(panels, start=1):
+            axes = figure.add_subplot(rows, columns, index)
+            axes.set_title(textwrap.fill(panel.title, 50))
+            (_dots if _as_dots(panel) else _curves)(axes, panel)
+        if notes := _notes(panels):
+            figure.supxlabel("\n".join(notes), fontsize=7.5)
+        for suffix, options in (("png", {}), ("pdf", {"metadata": {"CreationDate": None}})):
+            with atomically(stem.with_suffix(f".{suffix}")) as partial:
+                figure.savefig(partial, format=suffix, dpi=150, **options)  # type: ignore[arg-type]
+            figure.set_layout_engine("none")  # laying out is half the cost, and is done
+
+
+def _as_dots(panel: Panel) -> bool:
+    return len(panel.groups) > _MOST_CURVES
+
+
+def _curves(axes: Axes, panel: Panel) -> None:
+    variants: Counter[str] = Counter()
+    lines = []
+    for group in panel.groups:
+        base = colour(group.algo)
+        variant = variants[base]
+        variants[base] += 1
+        shade = _shaded(base, _SHADES[variant % len(_SHADES)])
+        rounds, values = group.curves()
+        mean = values.mean(axis=0)
+        dashes = _DASHES[(variant + variant // len(_DASHES)) % len(_DASHES)]
+        marker = "" if panel.metric == "regret" and len(rounds) > 1 else "."
+        lines += axes.plot(rounds, mean, color=shade, ls=dashes, lw=1.5, marker=marker)
+        if panel.metric != "value":  # there, seeds only split one log again
+            half = half_widths(values)
+            axes.fill_between(rounds, mean - half, mean + half, color=shade, alpha=0.15, lw=0)
+    axes.set_ylabel(METRICS[panel.metric])
+    if panel.metric == "regret":
+        axes.set_xlabel("round")
+        axes.set_xlim(left=0)
+        axes.locator_params(axis="x", nbins=5)
+    else:
+        axes.set_xlabel("records in the log")
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    if panel.metric != "value":
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.grid(alpha=0.25, lw=0.5)
+    # Given by hand, because Matplotlib hides labels that start with an underscore.
+    axes.legend(lines, [textwrap.fill(group.legend, 55) for group in panel.groups], loc="best")
+
+
+def _dots(axes: Axes, panel: Panel) -> None:
+    """Too many curves to tell apart: the end of each, with its interval."""
+    groups: list[Group] = panel.groups[:_MOST_ROWS]
+    for row, group in enumerate(groups):
+        mean, half = interval(group.outcome)
+        axes.errorbar(mean, row, xerr=np.nan_to_num(half), fmt="o", color=colour(group.algo), ms=4)
+    labels = [textwrap.shorten(group.legend, 70, placeholder="...") for group in groups]
+    axes.set_yticks(range(len(groups)), labels, fontsize=8)
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.set_xlim(left=0 if panel.metric != "value" else None)
+    shown = f" (the first {len(groups)} settings)" * (len(groups) < len(panel.groups))
+    axes.set_xlabel(f"final {METRICS[panel.metric]}{shown}")
+    axes.grid(alpha=0.25, lw=0.5)
+
+
+def _shaded(base: str, amount: float) -> tuple[float, ...]:
+    return tuple(part + abs(amount) * ((amount > 0) - part) for part in to_rgb(base))
+
+
+def _notes(panels: list[Panel]) -> list[str]:
+    groups = itertools.chain.from_iterable(panel.groups for panel in panels)
+    return list(
+        dict.fromkeys(
+            f"{group.legend}: only {group.rounds:,} of {asked:,} rounds fitted in the time allowed"
+            for group in groups
+            if (asked := group.header.about.get("rounds_asked"))
+        )
+    )

@@ -1,0 +1,77 @@
+"""Writes a table as CSV, Markdown and LaTeX. Users' text stays text in each."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from bandit_bench.store import atomically
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "[": "{[}",
+    "*": "{*}",
+    "\n": " ",
+} | {character: f"\\{character}" for character in "&%$#_{}"}
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomically(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    def defused(cell: object) -> object:
+        """A spreadsheet would run text that starts like a formula. A signed number is safe."""
+        risky = isinstance(cell, str) and re.match(r"[=@\t\r]|[-+](?![\d.,± ]+$)", cell)
+        return f"'{cell}" if risky else cell
+
+    texts = frame.select_dtypes(exclude=["number", "bool"]).map(defused)
+    safe = frame.assign(**dict(texts.items())).rename(columns=defused)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def markdown_text(text: object) -> str:
+    one_line = " ".join(str(text).split())
+    return re.sub(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line)
+
+
+def as_markdown(frame: pd.DataFrame) -> str:
+    safe = _texts(frame).map(markdown_text).rename(columns=markdown_text)
+    return str(safe.to_markdown(index=False, disable_numparse=True))
+
+
+def as_latex(frame: pd.DataFrame) -> str:
+    """For the booktabs package."""
+
+    def row(cells: object) -> str:
+        escaped = [str(cell).translate(str.maketrans(_LATEX)) for cell in cells]  # type: ignore[attr-defined]
+        return " & ".join(escaped) + r" \\"
+
+    body = [row(cells) for cells in _texts(frame).itertuples(index=False)]
+    begin = rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}"
+    lines = [begin, r"\toprule", row(frame), r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
+
+
+def as_terminal(frame: pd.DataFrame) -> str:
+    return str(_texts(frame).to_markdown(index=False, tablefmt="simple", disable_numparse=True))
+
+
+def write_table(frame: pd.DataFrame, stem: Path) -> None:
+    for suffix, render in ((".csv", as_csv), (".md", as_markdown), (".tex", as_latex)):
+        if frame.empty:  # one from an earlier report would pass for this one's
+            stem.with_suffix(suffix).unlink(missing_ok=True)
+        else:
+            write_text(stem.with_suffix(suffix), render(frame).rstrip("\n") + "\n")
+
+
+def _texts(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.astype(object).where(frame.notna(), "").map(str)

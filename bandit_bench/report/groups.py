@@ -1,0 +1,174 @@
+"""Sorts runs into curves and panels, and names each by whatever sets it apart."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from bandit_bench.report.statistics import Interval, interval
+from bandit_bench.report.style import algorithm_name, data_name, rank
+from bandit_bench.store import Header, Run
+
+T = TypeVar("T")
+_OWN_COLUMNS = ("rounds", "device", "lookahead", "implementation")
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return list(groups.values())
+
+
+def task_settings(header: Header) -> dict[str, Any]:
+    """What makes the problem. Runs that agree in these can be compared seed by seed."""
+    config = header.config
+    data = {f"data.{k}": v for k, v in config["data"].items() if k not in ("name", "encoding")}
+    behaviour = {f"behaviour.{k}": v for k, v in (config["behaviour"] or {}).items() if k != "name"}
+    return data | behaviour | {"table": header.table}
+
+
+def algo_settings(header: Header) -> dict[str, Any]:
+    config = header.config
+    params = {key: value for key, value in config["algo"].items() if key != "name"}
+    own = {key: config[key] for key in _OWN_COLUMNS}
+    own |= {"encoding": config["data"].get("encoding"), "source": header.source}
+    return {f"algo.{key}" if key in own else key: value for key, value in params.items()} | own
+
+
+@dataclass
+class Group:
+    """Runs that differ in nothing but the seed."""
+
+    runs: list[Run]
+    label: str = ""  # without the protocol
+
+    @property
+    def header(self) -> Header:
+        return self.runs[0].header
+
+    @property
+    def algo(self) -> str:
+        return str(self.header.config["algo"]["name"])
+
+    @property
+    def protocol(self) -> str:
+        return str(self.header.config["protocol"])
+
+    @property
+    def rounds(self) -> int:
+        return int(self.header.config["rounds"])
+
+    @property
+    def metric(self) -> str:
+        return self.runs[0].metric
+
+    @property
+    def legend(self) -> str:
+        return f"{self.label} ({self.protocol})"
+
+    def measure(self, name: str) -> pd.Series:
+        """By seed, with NaN where a run does not have it."""
+        values = {run.header.seed: run.measures.get(name) for run in self.runs}
+        return pd.Series(values, dtype=np.float64)
+
+    @cached_property
+    def outcome(self) -> pd.Series:
+        return self.measure(self.metric)
+
+    def curves(self) -> tuple[Any, Any]:
+        """The rounds, and (seeds, rounds) values."""
+        return self.runs[0].steps["round"], np.stack([run.steps[self.metric] for run in self.runs])
+
+    def minus(self, other: "Group") -> Interval:
+        """The difference in outcome, on the seeds that both have."""
+        return interval((self.outcome - other.outcome).dropna())
+
+
+@dataclass
+class Panel:
+    """The groups that played one problem."""
+
+    title: str
+    groups: list[Group]
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.groups[0].header.config
+
+    @property
+    def metric(self) -> str:
+        return self.groups[0].metric
+
+
+def arrange(runs: list[Run]) -> list[Panel]:
+    ordered = sorted(runs, key=lambda run: run.header.seed)
+    groups = sorted(map(Group, grouped(ordered, lambda run: run.header.group)), key=_order)
+
+    def problem(group: Group) -> tuple[str, ...]:
+        config = group.header.config
+        name = config["data"]["name"]
+        name = PurePath(config["data"]["path"]).name if "path" in config["data"] else data_name(name)
+        return (name, f"{config['behaviour']['name']} log") if config["behaviour"] else (name,)
+
+    def panel_key(group: Group) -> Hashable:
+        # An ablation walks from one protocol to the other, so it keeps them in one panel.
+        protocol = None if group.header.about.get("experiment") == "ablation" else group.protocol
+        return problem(group), group.metric, repr(task_settings(group.header)), protocol
+
+    panels = [Panel("", members) for members in grouped(groups, panel_key)]
+    for namesakes in grouped(panels, lambda panel: problem(panel.groups[0])):
+        differences = _differences([task_settings(panel.groups[0].header) for panel in namesakes])
+        for panel, words in zip(namesakes, differences, strict=True):
+            panel.title = " ".join([", ".join(problem(panel.groups[0])), *words])
+            _label(panel.groups)
+    return panels
+
+
+def _order(group: Group) -> tuple[Any, ...]:
+    config = group.header.config
+    settings = [
+        (key, (0, value, "") if isinstance(value, int | float) else (1, 0, str(value)))
+        for key, value in algo_settings(group.header).items()
+    ]
+    behaviour = (config["behaviour"] or {}).get("name", "")
+    problem = config["mode"] == "offline", rank(behaviour), group.protocol, rank(config["data"]["name"])
+    return *problem, config["tag"] or "", rank(group.algo), settings
+
+
+def _label(groups: list[Group]) -> None:
+    def name(group: Group) -> str:
+        return str(group.header.config["tag"] or algorithm_name(group.algo))
+
+    same_length = len({group.rounds for group in groups}) == 1
+    for namesakes in grouped(groups, lambda group: (name(group), group.algo, group.protocol)):
+        differences = _differences([algo_settings(group.header) for group in namesakes])
+        for group, words in zip(namesakes, differences, strict=True):
+            config = group.header.config
+            if group.protocol == "paper" and not config["tag"]:  # so as not to pass for the paper's
+                changed = group.header.about["changed"].items()
+                words += [f"{key.partition('.')[2]}={_spelled(value)}" for key, value in changed]
+            words += [] if same_length else [f"rounds={group.rounds}"]
+            group.label = " ".join([name(group), *dict.fromkeys(words)])
+
+
+def _differences(settings: list[dict[str, Any]]) -> list[list[str]]:
+    """For each, `key=value` for the keys in which they are not all alike."""
+    keys = dict.fromkeys(key for each in settings for key in each)
+    varying = [key for key in keys if len({repr(each.get(key)) for each in settings}) > 1]
+
+    def word(key: str, value: Any) -> str:
+        return f"{key}={value[:6] if key in ('source', 'table') else _spelled(value)}"
+
+    return [[word(key, each[key]) for key in varying if key in each] for each in settings]
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, bool) or value is None:
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,158 @@
+"""The tables that any runs can fill."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bandit_bench.report.groups import Group, Panel, algo_settings, task_settings
+from bandit_bench.report.statistics import interval, number
+
+_TIMES = {
+    "seconds": "seconds",
+    "select_seconds": "selection",
+    "update_seconds": "update",
+    "train_seconds": "training",
+}
+_ALL_PAIRS = 8  # in a panel with more groups, each is compared with the best alone
+Row = dict[str, Any]
+
+
+def each_group(panels: list[Panel], metric: str | None = None) -> Iterator[tuple[Row, Group]]:
+    for panel in panels:
+        for group in panel.groups if metric in (None, panel.metric) else ():
+            yield {"data": panel.title, "algorithm": group.label, "protocol": group.protocol}, group
+
+
+def summary(panels: list[Panel]) -> pd.DataFrame:
+    """One row a run."""
+    rows = []
+    for _, group in each_group(panels):
+        header, config = group.header, group.header.config
+        settings = algo_settings(header) | task_settings(header) | {"tag": config["tag"]}
+        if config["behaviour"]:
+            settings["behaviour"] = config["behaviour"]["name"]
+        for run in group.runs:
+            row = {
+                "algo": group.algo,
+                "data": config["data"]["name"],
+                "protocol": group.protocol,
+                "seed": run.header.seed,
+                "rounds": group.rounds,
+            }
+            row |= {name: run.measures[name] for name in (run.metric, *_TIMES)} | run.measures
+            row.pop("pulls", None)
+            # A user's parameter may be called anything, `seed` or `regret` too.
+            taken = row.keys() - {"rounds"}
+            row |= {f"algo.{key}" if key in taken else key: value for key, value in settings.items()}
+            rows.append(row | {"hardware": run.header.about["hardware"]})
+    return pd.DataFrame(rows)
+
+
+def means(panels: list[Panel]) -> pd.DataFrame:
+    rows = []
+    for row, group in each_group(panels):
+        row |= {"rounds": f"{group.rounds:,}", "seeds": len(group.runs)}
+        if group.metric != "value":
+            row[group.metric] = str(interval(group.outcome))
+        if not group.measure("last_suboptimality").dropna().equals(group.outcome):
+            row["last policy"] = str(interval(group.measure("last_suboptimality").dropna())) or None
+        rows.append(row | {name: f"{group.measure(key).mean():.2f}" for key, name in _TIMES.items()})
+    frame = pd.DataFrame(rows).dropna(axis=1, how="all")
+    return frame[sorted(frame.columns, key=lambda column: column in _TIMES.values())]
+
+
+def values(panels: list[Panel]) -> pd.DataFrame:
+    """Estimates on a user's log. Seeds only split the same log again, so they narrow nothing:
+    each end of an interval is the mean of that end over the splits."""
+    rows = []
+    for row, group in each_group(panels, "value"):
+        mean = pd.DataFrame([run.measures for run in group.runs]).mean(numeric_only=True)
+        refusals = [run.measures["unsupported"] for run in group.runs if run.measures["unsupported"]]
+        for name, key in (("doubly robust", "value"), ("self-normalised IPS", "snips")):
+            if refusals:
+                row[name] = "no estimate"
+            else:
+                low, high = (number(mean[f"{key}_{end}"], mean[key]) for end in ("low", "high"))
+                row[name] = f"{number(mean[key])} ({low} to {high})"
+        row["log's mean reward"] = number(mean["log_mean_reward"])
+        row["effective sample"] = f"{mean['effective_sample_size']:,.0f} of {mean['tested']:,.0f}"
+        row["propensities"] = group.runs[0].measures["propensities"]
+        if refusals:
+            splits = f"in {len(refusals)} of {len(group.runs)} splits"
+            row["why"] = f"the log cannot support one {splits}: {refusals[0]}"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def differences(panels: list[Panel]) -> pd.DataFrame:
+    rows = []
+    for panel in panels:
+        pairs = list(itertools.combinations(panel.groups[::-1], 2))
+        if len(panel.groups) > _ALL_PAIRS:
+            best = min(panel.groups, key=lambda group: group.outcome.mean())
+            pairs = [(group, best) for group in panel.groups if group is not best]
+        for first, second in pairs if panel.metric != "value" else ():
+            seeds = first.outcome.index.intersection(second.outcome.index)
+            if first.rounds == second.rounds and len(seeds):
+                rows.append(
+                    {
+                        "data": panel.title,
+                        "first": first.legend,
+                        "second": second.legend,
+                        "shared seeds": len(seeds),
+                        "first minus second": str(first.minus(second)),
+                    }
+                )
+    return pd.DataFrame(rows)
+
+
+def diagnostics(panels: list[Panel]) -> pd.DataFrame:
+    rows = []
+    for row, group in each_group(panels):
+        if group.metric == "regret":
+            continue
+        means = {key: group.measure(key).mean() for key in ("effective_dimension", "kappa")}
+        rows.append(
+            row
+            | {
+                "beta (median)": number(group.measure("beta_used").median()),
+                "effective dimension": number(means["effective_dimension"]),
+                "NTK inputs": group.runs[0].measures["ntk_inputs"],
+                "coverage kappa": "inf" if np.isinf(means["kappa"]) else number(means["kappa"]),
+                "slope (theory: -0.5)": _slope(group),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _slope(group: Group) -> str:
+    """Of log mean sub-optimality against log n."""
+    rounds, curves = group.curves()
+    mean = curves.mean(axis=0)
+    if group.metric != "suboptimality" or len(set(rounds[mean > 0])) < 3:
+        return ""
+    return f"{np.polyfit(np.log(rounds[mean > 0]), np.log(mean[mean > 0]), 1)[0]:.2f}"
+
+
+def pulls(panels: list[Panel]) -> pd.DataFrame:
+    """Mean pulls of each arm, under the user's own labels."""
+    return pd.DataFrame(
+        row | {"arm": arm, "mean pulls": round(count, 1)}
+        for row, group in each_group(panels, "regret")
+        for arm, count in zip(
+            group.header.arms,
+            np.mean([run.measures["pulls"] for run in group.runs], axis=0),
+            strict=True,
+        )
+    )
+
+
+def tuning(panels: list[Panel]) -> pd.DataFrame:
+    return pd.DataFrame(
+        row | {"mean on tuning seeds": number(row["mean on tuning seeds"]), "chosen": "yes" * row["chosen"]}
+        for _, group in each_group(panels)
+        for row in group.header.about.get("tuning", ())
+    )
