@@ -1,7 +1,14 @@
 """Reads a column's cells as numbers or as text, however people have typed them."""
 
+import contextlib
+import re
+import unicodedata
+import warnings
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
 
 from bandit_bench.errors import BenchError, unknown
 from bandit_bench.problem import Array
@@ -16,13 +23,25 @@ _SPACES = "[ \u00a0\u202f'’]"
 _DECORATION = r"^[$€£]\s*|\s*[$€£%]$|^'"
 
 
+def fold(name: str) -> str:
+    """A name without the differences that nobody means: case, spacing and Unicode's forms."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def decimal_mark(sample: pd.DataFrame, delimiter: str) -> str | None:
+    """The mark in the cells that can be read only one way. It settles cells such as 1,234."""
+    cells = pd.Series(sample.to_numpy().ravel(), dtype="str").dropna()
+    point, comma = _notation(cells, ".", ","), _notation(cells, ",", ".")
+    points, commas = (point & ~comma).any(), (comma & ~point).any()
+    if points != commas:
+        return "." if points else ","
+    return "." if delimiter == "," else None
+
+
 def find_column(frame: pd.DataFrame, wanted: str, setting: str) -> str:
     """The column of that name, whatever its letter case and spacing."""
     if wanted in frame.columns:
         return wanted
-
-    def fold(name: str) -> str:
-        return " ".join(name.casefold().replace("_", " ").split())
 
     matches: list[str] = [name for name in frame.columns if fold(name) == fold(wanted)]
     if len(matches) > 1:
@@ -79,7 +98,7 @@ def as_numbers(column: pd.Series, strict: bool = True) -> Array | None:
         return np.asarray(seconds.dt.total_seconds())
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(np.float64, na_value=np.nan)
-    elif (parsed := _parse(column.astype("str").fillna("").str.strip(), strict)) is not None:
+    elif (parsed := _parse(column.astype("str"), column.attrs.get("decimal"), strict)) is not None:
         values = parsed
     else:
         return None
@@ -90,33 +109,28 @@ def _since_1970(moments: pd.Series) -> pd.Series:
     return pd.to_datetime(moments, utc=True) - pd.Timestamp(0, tz="UTC")
 
 
-def _parse(text: pd.Series, strict: bool) -> Array | None:
-    try:
-        return np.asarray(text.astype("float64[pyarrow]"), np.float64)
-    except (ValueError, TypeError):
-        pass  # not every cell is a plain number
+def _parse(text: pd.Series, mark: str | None, strict: bool) -> Array | None:
+    if mark != ",":
+        with contextlib.suppress(ValueError):  # the quick way, if every cell is a plain number
+            return _floats(text)
 
+    text = text.fillna("").str.strip()
     present = ~text.str.lower().isin(_NO_NUMBER)
     cells = text[present].str.replace("−", "-").str.replace(_DECORATION, "", regex=True)
-    cells = cells.str.replace(rf"(\d){_SPACES}(\d\d\d)", r"\1\2", regex=True)
-    cells = cells.str.replace(rf"(\d){_SPACES}(\d\d\d)", r"\1\2", regex=True)
+    cells = cells.str.replace(rf"{_SPACES}(\d\d\d)", r"\1", regex=True)
+    cells = cells.str.replace(r"^\((.*)\)$|^([^-]*)-$", r"-\1\2", regex=True)  # as accountants do
     point, comma = _notation(cells, ".", ","), _notation(cells, ",", ".")
-    if point.all() and comma.all() and cells.str.contains(",").any():
-        if not text.attrs.get("decimal"):
-            example = text[cells.index[cells.str.contains(",")][0]]
+    uses_comma = comma.sum() > point.sum()
+    if point.all() and comma.all():
+        uses_comma, unclear = mark == ",", cells.str.contains(",")
+        if mark is None and unclear.any():
             raise BenchError(
-                f"in the column {text.name!r}, the comma in {example!r} could be a decimal mark or "
-                "a thousands separator: save the numbers without thousands separators"
+                f"in the column {text.name!r}, the comma in {text[unclear.idxmax()]!r} could be a "
+                "decimal mark or a thousands separator: write the numbers as 1234.5"
             )
-        uses_comma = text.attrs["decimal"] == ","
-    elif point.all() and comma.all():
-        uses_comma = text.attrs.get("decimal") == ","
-    else:
-        uses_comma = comma.sum() > point.sum()
     readable = comma if uses_comma else point
     if not readable.all():
-        if cells.str.match(r"\d{4}-\d\d-\d\d").all():
-            moments = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+        if strict and (moments := _dates(text.where(present))) is not None:
             return np.asarray(_since_1970(moments).dt.total_seconds())
         if strict and (point | comma).mean() > 0.9 and cells[point | comma].nunique() > 10:
             row = readable.idxmin()
@@ -128,8 +142,30 @@ def _parse(text: pd.Series, strict: bool) -> Array | None:
     decimal, thousands = ",." if uses_comma else ".,"
     plain = cells.str.replace(thousands, "").str.replace(decimal, ".")
     values = np.full(len(text), np.nan)
-    values[present.to_numpy()] = np.asarray(plain.str.lstrip("+").astype("float64[pyarrow]"))
+    values[present.to_numpy()] = _floats(plain.str.lstrip("+"))
     return values
+
+
+def _dates(text: pd.Series) -> pd.Series | None:
+    """The cells as moments, if pandas finds one format that fits them all."""
+    cells = text.dropna()
+    with warnings.catch_warnings(action="ignore"):
+        formats = {guess_datetime_format(cells.iloc[0], dayfirst) or "" for dayfirst in (False, True)}
+    if re.match(r"\d{4}-\d\d-\d\d", cells.iloc[0]):
+        formats = {"ISO8601"}
+    usable = [f for f in formats if f == "ISO8601" or ("%d" in f and not re.match("%Y.%d", f))]
+    readings = [pd.to_datetime(text, format=f, utc=True, errors="coerce") for f in usable]
+    readings = [moments for moments in readings if moments.count() == len(cells)]
+    if len(readings) > 1 and not readings[0].equals(readings[1]):
+        raise BenchError(
+            f"in the column {text.name!r}, {cells.iloc[0]!r} could have its day or its month first: "
+            "write dates as 2024-01-31, or leave the column out with data.drop"
+        )
+    return readings[0] if readings else None
+
+
+def _floats(text: pd.Series) -> Array:
+    return np.asarray(pa.array(text).cast(pa.float64()), np.float64)
 
 
 def _notation(cells: pd.Series, decimal: str, thousands: str) -> pd.Series:

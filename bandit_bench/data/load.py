@@ -28,6 +28,8 @@ class Loaded:
 
 def load(data: Data) -> Loaded:
     frame = _frame(data)
+    if frame.columns.has_duplicates:
+        raise BenchError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}")
     known = data.kind == "known"
     key = "action" if data.kind == "log" else "label"
     wanted = getattr(data, key)
@@ -70,12 +72,9 @@ def load(data: Data) -> Loaded:
 
 def _frame(data: Data) -> pd.DataFrame:
     if data.frame is not None:
-        frame = data.frame.rename(columns=str).reset_index(drop=True)
-        if frame.columns.has_duplicates:
-            raise BenchError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}")
-        return frame
+        return data.frame.rename(columns=str).reset_index(drop=True)
     if data.path is not None:
-        return files.read(Path(data.path).expanduser())
+        return files.read(Path(data.path).expanduser(), data.label or data.action)
     if data.kind == "known":
         folders = [os.environ.get("BANDIT_BENCH_DATA"), _SHIPPED]
         for path in (Path(folder, f"{data.name}.parquet") for folder in folders if folder):

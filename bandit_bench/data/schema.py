@@ -30,7 +30,7 @@ class Schema:
 
     def columns(self, frame: pd.DataFrame) -> Columns:
         """The contexts of rows that have the columns that this schema was made from."""
-        frame = frame.rename(columns=str)
+        frame = frame.rename(columns=str).reset_index(drop=True)
         numbers = []
         for name in self.numeric:
             values = as_numbers(frame[find_column(frame, name, "the column")])

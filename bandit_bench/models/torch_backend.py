@@ -28,6 +28,8 @@ class TorchBackend(Backend):
         super().__init__(dtype)
         self.device = open_device(device)
         self.on_host = self.device.type == "cpu"
+        if self.device.type == "cuda":  # TF32 products: several times faster, and ample for SGD
+            torch.backends.cuda.matmul.allow_tf32 = True
         self.torch_dtype: torch.dtype = getattr(torch, dtype)
 
     def zeros(self, *shape: int) -> Tensor:

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+
+from bandit_bench.models import trainer
+from bandit_bench.runner.online import play
+from tests.problems import policy, problem_of, table
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "algo=neural_linucb algo.H=50 algo.steps=10",
+        "algo=neural_linucb protocol=paper algo.H=50 algo.start=0 algo.steps=10",
+        "algo=neural_ucb protocol=paper algo.H=50 algo.steps=10",
+    ],
+)
+def test_no_training_step_waits_for_the_gpu(words, monkeypatch):
+    run, checked = trainer._Stepper.run, []
+
+    def watched(self, batch, steps):
+        def strict_batch(step):
+            # The first two steps warm up and record the graph; the last is followed by a read.
+            torch.cuda.set_sync_debug_mode("error" if 2 <= step < steps - 1 else "default")
+            checked.append(step)
+            return batch(step)
+
+        return run(self, strict_batch, steps)
+
+    monkeypatch.setattr(trainer._Stepper, "run", watched)
+    bandit = table()
+    try:
+        play(policy(f"{words} device=cuda", problem_of(bandit)), bandit)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert len(checked) == 30
+
+
+@pytest.mark.parametrize("words", ["algo=neuralcb protocol=paper", "algo=neuralcb", "algo=cloning"])
+def test_offline_learners_predict_the_same_on_a_gpu(words):
+    from bandit_bench.envs.logs import Behaviour
+
+    bandit, means = table(), []
+    log, _ = Behaviour(bandit, 200, 0.5, np.random.default_rng(0)).log()
+    for device in ("cpu", "cuda"):
+        settings = f"{words} algo.dtype=float64 device={device}"
+        learner = policy(settings, problem_of(bandit), mode="offline")
+        learner.learn(log)
+        means.append(learner.means(log.contexts))
+    np.testing.assert_allclose(*means, atol=1e-6)
