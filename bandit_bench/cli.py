@@ -1,6 +1,7 @@
 """The `bandit-bench` command. Heavy imports wait until the settings are known to be good."""
 
 import argparse
+import io
 import shlex
 import signal
 import sys
@@ -69,6 +70,8 @@ def main(argv: list[str] | None = None) -> int:
     if options.command is None:
         parser.print_help()
         return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label that the terminal cannot show
+        sys.stdout.reconfigure(errors="backslashreplace")
     console.speak()
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -84,7 +84,6 @@ class Components:
 
     def __init__(self, sample: Array) -> None:
         from scipy.cluster.vq import kmeans2
-        from scipy.linalg import qr
 
         rng = np.random.default_rng(0)
         self._mean = sample.mean(axis=0)
@@ -92,7 +91,7 @@ class Components:
         # Subspace iteration, which is linear in the number of columns.
         basis = rng.standard_normal((sample.shape[1], self.COUNT + 24), dtype=np.float32)
         for _ in range(4):
-            basis = qr(centred.T @ (centred @ basis), mode="economic")[0]
+            basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
         projected = centred @ basis
         variances, directions = np.linalg.eigh(projected.T @ projected / len(sample))
         self._matrix = basis @ directions[:, -self.COUNT :]

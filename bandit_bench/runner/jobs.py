@@ -5,6 +5,8 @@ import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
+import threadpoolctl
+
 from bandit_bench.config.settings import Encoding, Settings
 from bandit_bench.data.encoding import Encoder, looks_like_images
 from bandit_bench.data.load import Loaded, load
@@ -96,7 +98,8 @@ class Planner:
 
     def _encoder(self, key: object, encoding: Encoding) -> Encoder:
         if (key, encoding) not in self._encoders:
-            self._encoders[key, encoding] = Encoder(self._tables[key][0].table.columns, encoding)
+            with threadpoolctl.threadpool_limits(1):  # the same features, whatever the cores
+                self._encoders[key, encoding] = Encoder(self._tables[key][0].table.columns, encoding)
         return self._encoders[key, encoding]
 
     def _say(self, line: str) -> None:

@@ -4,7 +4,7 @@ online:
   target: bandit_bench.policies.neural_linucb.NeuralLinUCB
   plain: bandit_bench.policies.plain.last_layer.NeuralLinUCB
   model: network
-  both: {lam: 1.0, nu: 1.0, delta: 0.1, M: 1.0, trunk: null}
+  both: {nu: 1.0, delta: 0.1, M: 1.0, trunk: null}
   paper:
-    {alpha: 0.02, warmup: 3, start: 2000, replay: epoch, restart: 1.0, readout: ridge, rebuild: false}
-  tuned: {alpha: 0.3, warmup: 1, readout: learned, rebuild: true}
+    {lam: 1.0, alpha: 0.02, warmup: 3, start: 2000, replay: epoch, restart: 1.0, readout: ridge, rebuild: false}
+  tuned: {lam: 0.7, alpha: 0.25, warmup: 1, readout: learned, rebuild: true}

@@ -8,6 +8,6 @@ offline:
   paper:
     target: bandit_bench.policies.offline.neuralcb.SlidesNeuraLCB
     without: [H, start, steps, replay, batch, restart, rescale, optimiser, tolerance, weight_decay, average]
-    lam: 1.0e-4
+    lam: 1.0e-5
     eta: 0.01 # ι
     S: 1.0

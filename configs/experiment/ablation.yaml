@@ -17,23 +17,23 @@ sweeps:
   - run: >
       protocol=tuned "tag=06 AdamW and averaged weights" algo.layout=blocks algo.init=paper
       data.encoding=unit algo.H=100 algo.steps=1000 algo.batch=H algo.rescale=false algo.alpha=0.02
-      algo.warmup=3 algo.restart=0
+      algo.lam=1 algo.warmup=3 algo.restart=0
   - run: >
       protocol=tuned "tag=07 growing epochs, few steps" algo.layout=blocks algo.init=paper
-      data.encoding=unit algo.rescale=false algo.alpha=0.02 algo.warmup=3 algo.restart=0
+      data.encoding=unit algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0
   - run: >
       protocol=tuned "tag=08 a head for each arm" algo.init=paper data.encoding=unit
-      algo.rescale=false algo.alpha=0.02 algo.warmup=3 algo.restart=0
+      algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0
   - run: >
       protocol=tuned "tag=09 biases and He's scale" data.encoding=unit algo.rescale=false
-      algo.alpha=0.02 algo.warmup=3 algo.restart=0
+      algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0
   - run: >
       protocol=tuned "tag=10 standardised columns" data.encoding=standard algo.rescale=false
-      algo.alpha=0.02 algo.warmup=3 algo.restart=0
+      algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0
   - run: >
-      protocol=tuned "tag=11 bins and whitening" algo.rescale=false algo.alpha=0.02 algo.warmup=3
+      protocol=tuned "tag=11 bins and whitening" algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3
       algo.restart=0
-  - run: protocol=tuned "tag=12 alpha 0.3, one forced pull" algo.rescale=false algo.restart=0
+  - run: protocol=tuned "tag=12 our alpha and lambda, one forced pull" algo.rescale=false algo.restart=0
   - run: protocol=tuned "tag=13 centred rewards" algo.restart=0
   - run: protocol=tuned "tag=14 shrink towards the start"
 

@@ -1,0 +1,38 @@
+import os
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from bandit_bench.report.formats import as_markdown
+from bandit_bench.runner.provenance import environment
+from benchmarks import against, scaling
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "speed.md"
+SECTIONS = {
+    "transcriptions": against.transcriptions,
+    "peers": against.peers,
+    "latency": against.latency,
+    "growth": scaling.growth,
+    "survey": scaling.survey,
+    "overheads": scaling.overheads,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - SECTIONS.keys():
+        sys.exit(f"error: no section {', '.join(unknown)}; choose from {', '.join(SECTIONS)}")
+    for name in names or SECTIONS:
+        table = as_markdown(pd.DataFrame(SECTIONS[name]()))
+        where = f"{environment('cpu')['hardware']}, {os.cpu_count()} cores"
+        text = f"{table}\n\n`scripts/benchmark {name}` on {where}."
+        print(f"\n{text}\n", flush=True)
+        before, _, after = re.split(
+            rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text("utf-8")
+        )
+        PAGE.write_text(f"{before}{text}\n{after}", "utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

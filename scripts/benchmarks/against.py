@@ -1,0 +1,104 @@
+"""Our code against the plain transcriptions and against other libraries, on the same rows."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from bandit_bench.envs.source import streams
+from benchmarks.measure import Row, job, loop, outcome, times
+
+_NEURAL = ("statlog", "magic")
+_TABULAR = ("statlog", "magic", "covertype")
+# (peer, data sets, our algorithms)
+_CONTESTS = [
+    ("calvera NeuralLinear", _NEURAL, ("neural_linucb", "neural_linear")),
+    ("calvera NeuralUCB", _NEURAL, ("neural_ucb", "neural_ts")),
+    ("coba LinUCB", _TABULAR, ("linucb",)),
+    ("contextualbandits LinUCB", (*_TABULAR, "mnist"), ("linucb",)),
+    ("contextualbandits LinUCB, float64", ("mnist",), ("linucb",)),
+    ("vowpalwabbit SquareCB, public API", _TABULAR, ("linucb",)),
+    ("vowpalwabbit SquareCB, private calls", _TABULAR, ("linucb",)),
+    ("mabwiser LinUCB", ("statlog",), ("linucb",)),
+]
+
+
+def transcriptions() -> Iterator[Row]:
+    # On MNIST the transcription takes minutes. Both sides play a stretch with the same share of
+    # training epochs as a whole run: 13 in 15.
+    short = "rounds=1501 algo.start=300"
+    for protocol, data, words in (
+        ("paper", "statlog", ""),
+        ("paper", "mnist", short),
+        ("tuned", "statlog", ""),
+        ("tuned", "mnist", ""),
+    ):
+        words = f"algo=neural_linucb protocol={protocol} data={data} {words}"
+        fast, plain = loop(words), loop(f"{words} implementation=plain")
+        yield {
+            "protocol": protocol,
+            "data": data,
+            "rounds": f"{job(words).settings.rounds:,}",
+            "training steps, ours / plain": f"{fast['train_steps']:,} / {plain['train_steps']:,}",
+            "ours, s": f"{fast['seconds']:.2f}",
+            "plain, s": f"{plain['seconds']:.1f}",
+            "faster by": times(plain["seconds"], fast["seconds"]),
+        }
+
+
+def latency() -> Iterator[Row]:
+    for protocol in ("paper", "tuned"):
+        words = f"algo=neural_linucb data=mnist protocol={protocol} lookahead=false rounds=2000"
+        fast, plain = loop(words), loop(f"{words} implementation=plain")
+        row = {"protocol": protocol}
+        for name, key in (("median", "select_median_seconds"), ("99th", "select_p99_seconds")):
+            row[f"ours, {name}"] = f"{1e6 * fast[key]:,.0f} µs"
+            row[f"plain, {name}"] = f"{1e6 * plain[key]:,.0f} µs"
+        yield row | {"median faster by": times(*(m["select_median_seconds"] for m in (plain, fast)))}
+
+
+def peers() -> Iterator[Row]:
+    for peer, data_sets, algos in _CONTESTS:
+        for data in data_sets:
+            encoding = f"data.encoding={'pixels' if data == 'mnist' else 'standard'}"
+            theirs = _peer(peer, f"algo=linucb data={data} {encoding}")
+            # A network keeps its default encoding, which is wider and so slower.
+            for algo in (*algos, *["linucb data.encoding=pixels"] * (data == "mnist")):
+                ours, steps = outcome(f"algo={algo} data={data}", repeats=3)
+                row = {
+                    "peer": peer,
+                    "data": data,
+                    "its seconds": f"{theirs['seconds']:.2f}",
+                    "its regret": f"{theirs['regret']:,}",
+                    "ours": algo,
+                    "our seconds": f"{ours['seconds']:.3f}",
+                    "our regret": f"{ours['regret']:,.0f}",
+                    "faster by": times(theirs["seconds"], ours["seconds"]),
+                    "note": "",
+                }
+                if "train_steps" in ours:
+                    row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
+                if peer.startswith("mabwiser"):
+                    same = int((steps["arm"] == theirs["arms"]).sum())
+                    row["note"] = f"same arm in {same:,} of {len(steps['arm']):,} rounds"
+                yield row
+
+
+def _peer(name: str, words: str) -> Row:
+    planned = job(words)
+    bandit = planned.source.bandit(planned.settings.rounds, streams(0)[0])
+    python = Path(os.environ["BANDIT_BENCH_PEERS"], "bin", "python")
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    with tempfile.TemporaryDirectory() as folder:
+        rows, result = Path(folder, "rows.npz"), Path(folder, "result.json")
+        alpha = planned.settings.algo.params["alpha"]
+        np.savez(rows, x=bandit.contexts, y=bandit.best, arms=bandit.arms, alpha=alpha)
+        script = Path(__file__).with_name("peer_loops.py")
+        subprocess.run(
+            [python, script, name, rows, result], env=os.environ | threads, cwd=folder, check=True
+        )
+        return json.loads(result.read_text())
