@@ -2,13 +2,16 @@
 
 import contextlib
 import logging
+import os
 import shutil
+import socket
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import joblib
 import numpy as np
+import psutil
 from tqdm import tqdm
 
 from bandit_bench import store
@@ -58,7 +61,7 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
     rounds = [job.settings.rounds for job, _ in pending]
     quiet = not log.isEnabledFor(logging.INFO)
     with (
-        tempfile.TemporaryDirectory(dir=jobs[0].settings.out, prefix=".working-") as scratch,
+        _scratch(jobs[0].settings.out) as scratch,
         tqdm(total=sum(rounds), unit=" rounds", unit_scale=True, disable=quiet) as bar,
     ):
         bar.mininterval = 0.2 if bar.disable or bar.fp.isatty() else 10
@@ -104,6 +107,15 @@ def _in_workers(
     counters.write_bytes(bytes(8 * (max(todo) + 1)))
     played, before = np.memmap(counters, np.int64, "r"), bar.n
     return pool.run(tasks, workers, counters, lambda: bar.update(before + int(played.sum()) - bar.n))
+
+
+def _scratch(out: Path) -> "tempfile.TemporaryDirectory[str]":
+    """A working folder in `out`. Those that killed commands left on this machine are removed."""
+    prefix = f".working-{store.fingerprint(socket.gethostname())[:8]}-"
+    for old in out.glob(f"{prefix}[0-9]*-*"):
+        if not psutil.pid_exists(int(old.name.split("-")[2])):
+            shutil.rmtree(old, ignore_errors=True)
+    return tempfile.TemporaryDirectory(dir=out, prefix=f"{prefix}{os.getpid()}-")
 
 
 def _check_folder(out: Path, size: int) -> None:

@@ -1,0 +1,105 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import threadpoolctl
+from hypothesis import settings
+
+from bandit_bench import cli
+
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_thread():
+    """As in a real run. On these small matrices, more threads only wait for each other."""
+    import scipy.linalg  # noqa: F401  # it has a BLAS of its own
+    import torch
+
+    torch.set_num_threads(1)
+    with threadpoolctl.threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """No test writes into the checkout, or can reach the real OpenML."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("BANDIT_BENCH_OPENML", "http://127.0.0.1:9/api/v1/xml")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def large_data(monkeypatch):
+    folder = ROOT / os.environ.get("BANDIT_BENCH_DATA", SHARED / "data")
+    if not (folder / "mnist.parquet").exists():
+        pytest.skip("needs the large data sets in BANDIT_BENCH_DATA")
+    monkeypatch.setenv("BANDIT_BENCH_DATA", str(folder))
+
+
+@pytest.fixture
+def bench(capsys):
+    """Runs the command in this process. Returns its output, or with `fails` its error."""
+
+    def run(*words, fails=False):
+        words = [str(word) for word in (words[0].split() if len(words) == 1 else words)]
+        status = cli.main(words)
+        output = capsys.readouterr()
+        assert (status != 0) == fails, output.out + output.err
+        return output.err[output.err.find("error:") :] if fails else output.out + output.err
+
+    return run
+
+
+@pytest.fixture
+def spawn():
+    """Starts the command as a process with a group of its own, as a shell would."""
+    started = []
+
+    def start(words):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "bandit_bench", *words.split()],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.stdout.close()
+        process.wait()
+
+
+@pytest.fixture
+def customers():
+    rng = np.random.default_rng(0)
+    n = 300
+    frame = pd.DataFrame(
+        {
+            "age": rng.integers(18, 80, n),
+            "income": (rng.random(n) * 9000).round(2),
+            "city": rng.choice(["Zürich", "São Paulo", "New York"], n),
+            "member": rng.choice([True, False], n),
+        }
+    )
+    outcome = np.where(frame.age > 55, "café", np.where(frame.member, "buy", "leave"))
+    return frame.assign(outcome=outcome)

@@ -1,0 +1,139 @@
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from bandit_bench import store
+from bandit_bench.report import formats, tables
+from bandit_bench.report.groups import arrange
+from bandit_bench.report.statistics import interval
+from bandit_bench.report.verdicts import verdicts
+from tests.runs import made_up
+
+
+def seeds(algo, totals, **options):
+    return [made_up(algo, seed, [total], **options).thinned() for seed, total in enumerate(totals)]
+
+
+def test_an_interval_is_students_t():
+    values = [3.0, 5, 4, 9]
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert (interval(values).low, interval(values).high) == pytest.approx(expected)
+    assert str(interval([1200, 1300])) == "1,250 ± 635"
+    assert str(interval([0.0123])) == "0.0123"
+
+
+def test_differences_are_paired_on_the_seeds_that_both_have():
+    runs = seeds("linucb", [100, 500, 900, 5000]) + seeds("neural_linucb", [90, 490, 890])
+    row = tables.differences(arrange(runs)).iloc[0]
+    assert (row["shared seeds"], row["first minus second"]) == (3, "-10.0 ± 0.0")
+
+
+def test_unlike_runs_are_kept_apart_and_label_themselves():
+    def other(run, **changes):
+        return dataclasses.replace(run, header=dataclasses.replace(run.header, **changes))
+
+    widths = [run for m in (1000, 100) for run in seeds("neural_linucb", [1, 2], changed={"m": m})]
+    (linear,) = seeds("linucb", [5])
+    first, second = arrange([*widths, linear, other(linear, source="edited"), other(linear, table="x")])
+    assert [group.legend for group in first.groups] == [
+        "LinUCB source=edited (paper)",
+        "LinUCB source=source (paper)",
+        "Neural-LinUCB m=100 (paper)",
+        "Neural-LinUCB m=1000 (paper)",
+    ]
+    assert (first.title, second.title) == ("Statlog table=table", "Statlog table=x")
+
+
+def verdict_on(claim, runs):
+    table = verdicts(arrange(runs))
+    return table[table.claim.str.contains(claim)].verdict.tolist() if len(table) else []
+
+
+@pytest.mark.parametrize(
+    ("ours", "beats", "comparable"),
+    [
+        ([50, 52, 51], "holds", "holds"),
+        ([105, 106, 104], "does not hold", "holds"),
+        ([150, 151, 152], "does not hold", "does not hold"),
+        ([50, 150, 100], "undecided", "undecided"),
+        ([50], "undecided", "undecided"),
+    ],
+)
+def test_verdicts_follow_the_intervals(ours, beats, comparable):
+    runs = seeds("neural_linucb", ours) + seeds("linucb", [100] * 3) + seeds("neural_ucb", [100] * 3)
+    assert verdict_on("Neural-LinUCB beats", runs) == [beats]
+    assert verdict_on("comparable", runs) == [comparable]
+
+
+def test_a_verdict_that_turns_on_a_reading_says_so():
+    runs = seeds("neural_linucb", [200] * 3) + seeds("neural_ucb", [100] * 3)
+    runs += seeds("neural_ucb", [300] * 3, changed={"start": 2000})
+    assert verdict_on("comparable", runs) == ["depends on the reading"]
+
+
+def test_only_the_papers_settings_at_full_length_speak_for_it():
+    def speaks(**options):
+        runs = seeds("neural_linucb", [1, 2], **options) + seeds("linucb", [9, 9], **options)
+        return verdicts(arrange(runs)).get("speaks for the paper", pd.Series()).tolist()
+
+    assert speaks(rounds=15_000) == ["yes"]
+    assert speaks(rounds=2000) == ["no"]
+    assert speaks(rounds=15_000, protocol="tuned") == ["no"]
+    assert speaks(rounds=15_000, changed={"alpha": 5}) == []
+
+
+@pytest.mark.parametrize(("ratio", "expected"), [(12, "holds"), (3, "does not hold")])
+def test_the_cost_claim_is_judged_on_the_plain_transcriptions_alone(ratio, expected):
+    def pair(implementation):
+        options = {"implementation": implementation, "data": {"name": "mnist"}}
+        slow = seeds("neural_ucb", [1, 1], measures={"select_seconds": ratio}, **options)
+        return slow + seeds("neural_linucb", [1, 1], **options)
+
+    assert verdict_on("13 times", pair("plain")) == [expected]
+    assert verdict_on("13 times", pair("fast")) == []
+
+
+def test_each_width_is_held_against_the_narrowest():
+    runs = seeds("neural_linucb", [100, 100])
+    runs += seeds("neural_linucb", [90, 91], changed={"m": 1000})
+    runs += seeds("neural_linucb", [300, 301], changed={"m": 1000, "L": 3})
+    assert verdict_on("wider", runs) == ["holds", "does not hold"]
+
+
+def test_users_text_stays_text():
+    frame = pd.DataFrame({"=name": ["=1+1", "a|b *c* <i> $x_1$ 5% \\", "-3 ± 1"], "n": [-1, 2, 3]})
+    assert formats.as_csv(frame).splitlines()[:2] == ["'=name,n", "'=1+1,-1"]
+    assert "-3 ± 1,3" in formats.as_csv(frame).replace("'-", "")
+    assert r"a\|b \*c\* \<i\> \$x_1\$ 5% \\" in formats.as_markdown(frame)
+    assert r"\textless{}i\textgreater{} \$x\_1\$ 5\% \textbackslash{}" in formats.as_latex(frame)
+
+
+def test_names_that_look_like_mathematics_or_columns_do_no_harm(bench, tmp_path):
+    data = {"name": "file", "path": "$\\frac{$.csv"}
+    store.write(made_up("_$\\oops$", data=data, changed={"seed": 7, "regret": 0}), tmp_path)
+    bench("report .")
+    row = pd.read_csv("summary.csv").iloc[0]
+    assert (row.seed, row["algo.seed"], row.regret) == (0, 7, 10)
+
+
+def test_a_published_digest_redraws_the_same_report(bench, tmp_path):
+    for seed in range(3):
+        store.write(made_up("linucb", seed, np.random.default_rng(seed).random(999)), tmp_path)
+    bench("report . --publish small")
+    first = {path.name: path.read_bytes() for path in Path("small").iterdir()}
+    bench("report small")
+    assert {path.name: path.read_bytes() for path in Path("small").iterdir()} == first
+    assert {"regret.png", "regret.pdf", "means.csv", "means.md", "means.tex", "report.md"} < first.keys()
+
+
+def test_the_committed_results_come_from_their_digests(root, bench):
+    digests = list(root.glob("results/*/digest.parquet"))
+    assert digests
+    for digest in digests:
+        bench("report", digest.parent, "--publish", digest.parent.name)
+        redrawn = Path(digest.parent.name, "report.md").read_text("utf-8")
+        assert redrawn == digest.with_name("report.md").read_text("utf-8")

@@ -1,0 +1,140 @@
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+
+import bandit_bench
+from bandit_bench import machine, store
+
+FLAKY = """
+import os, time
+class Flaky:
+    def __init__(self, problem, rng, how="fine"):
+        self.how = how
+    def select(self, context):
+        if self.how == "raises":
+            raise ValueError("my own mistake")
+        if self.how == "dies":
+            os._exit(9)
+        if self.how == "slow":
+            time.sleep(0.01)
+        return 99 if self.how == "wild" else 0
+    def update(self, context, arm, reward): pass
+"""
+
+
+def stored(folder):
+    return [store.read(path)[0] for path in sorted(Path(folder).glob("*.parquet"))]
+
+
+def test_a_seed_has_the_same_arms_alone_in_a_sweep_and_with_more_workers(bench):
+    bench("run data=magic rounds=600 seeds=[1] jobs=1 out=alone")
+    bench("run -m data=magic algo=lin_ts,neural_linucb rounds=600 seeds=3 jobs=2 out=swept")
+    (alone,) = stored("alone")
+    (swept,) = store.read(Path("swept", alone.header.file_name))
+    np.testing.assert_array_equal(swept.steps["arm"], alone.steps["arm"])
+    assert len({run.steps["arm"].tobytes() for run in stored("swept")}) == 6
+
+
+def test_every_algorithm_gets_the_same_shuffle(bench):
+    bench("run -m data=magic algo=uniform,linucb rounds=300 seeds=1 jobs=1 out=o")
+    labels = [run.steps["arm"] == run.steps["reward"] for run in stored("o")]  # two arms
+    np.testing.assert_array_equal(*labels)
+
+
+def test_three_jobs_fail_the_rest_finish_and_all_are_named(bench):
+    Path("flaky.py").write_text(FLAKY)
+    words = "run -m algo._target_=flaky.Flaky algo.how=raises,dies,wild,fine rounds=20 seeds=1 jobs=2"
+    error = bench(f"{words} out=o", fails=True)
+    assert "3 of 4 runs failed" in error
+    for how, cause in (("raises", "my own mistake"), ("dies", "worker died"), ("wild", "returned 99")):
+        assert cause in error.partition(f"algo.how={how}")[2].partition("algo=")[0]
+    assert pd.read_csv("o/summary.csv").how.tolist() == ["fine"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
+    Path("flaky.py").write_text(FLAKY)
+    words = "run algo._target_=flaky.Flaky algo.how=slow rounds=50 seeds=8 jobs=2 out=o"
+    process = spawn(words)
+    while not list(Path().glob("o/*.parquet")):
+        assert process.poll() is None
+        time.sleep(0.02)
+    workers = psutil.Process(process.pid).children(recursive=True)
+    (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
+    output = process.communicate(timeout=30)[0]  # ends only when every worker has let go of the pipe
+    assert workers
+    if how == signal.SIGINT:
+        assert process.returncode == 130
+        assert f"{words} resume=true" in output
+        assert "Traceback" not in output
+
+    done = {path: path.stat().st_mtime_ns for path in Path("o").glob("*.parquet")}
+    assert 0 < len(stored("o")) == len(done) < 8
+    resumed = spawn(f"{words} resume=true")
+    assert f"{len(done)} runs are done" in resumed.communicate(timeout=60)[0]
+    assert {path: path.stat().st_mtime_ns for path in done} == done
+    assert len(pd.read_csv("o/summary.csv")) == 8
+    assert not list(Path("o").glob(".*"))
+
+
+def test_resume_skips_only_the_same_identity_and_redoes_a_damaged_run(bench):
+    words = "run algo=linucb rounds=100 seeds=2 jobs=1 out=o resume=true"
+    bench(words)
+    next(Path("o").glob("*.parquet")).write_bytes(b"PAR1")
+    assert "1 runs are done, and 1 to do" in bench(words)
+    assert "resuming" not in bench(f"{words} algo.alpha=2")
+    assert len(stored("o")) == 4
+
+
+def test_two_commands_can_write_to_one_folder(spawn):
+    words = "run -m rounds=300 seeds=3 jobs=1 out=o algo=uniform,"
+    for process in [spawn(f"{words}{algo}") for algo in ("linucb", "lin_ts")]:
+        output = process.communicate(timeout=120)[0]
+        assert process.returncode == 0, output
+    assert bandit_bench.load_results("o").algo.value_counts().tolist() == [3, 3, 3]
+
+
+def test_runs_too_large_to_share_the_memory_are_run_with_fewer_workers(bench):
+    Path("big.py").write_text(
+        f"import psutil\nfrom {machine.__name__} import require_memory\n{FLAKY}\n"
+        "class Big(Flaky):\n    def __init__(self, problem, rng):\n        self.how = 'fine'\n"
+        "        require_memory(0.4 * psutil.virtual_memory().total, 'it', '')\n"
+    )
+    bench("run algo._target_=big.Big rounds=10 seeds=2 jobs=2 out=o")
+    assert len(stored("o")) == 2
+
+
+def test_an_unwritable_folder_and_a_full_disk_are_found_before_the_work(bench, monkeypatch):
+    Path("file").touch()
+    assert "cannot write to out=file/o" in bench("run jobs=1 out=file/o", fails=True)
+    usage = shutil.disk_usage(".")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+    assert "too full" in bench("run jobs=1 out=o", fails=True)
+
+
+def test_tune_chooses_on_tuning_seeds_and_reports_on_others(bench):
+    output = bench("tune algo=linucb data=magic algo.alpha=0.5,500 rounds=400 seeds=2 jobs=1 out=o")
+    assert "chose algo.alpha=0.5" in output
+    assert set(bandit_bench.load_results("o/tuning").seed) == {1000, 1001, 1002}
+    assert pd.read_csv("o/summary.csv")[["seed", "alpha"]].to_numpy().tolist() == [[0, 0.5], [1, 0.5]]
+
+
+def test_a_small_table_is_played_once_through_and_the_output_says_so(bench, customers):
+    customers.to_csv("c.csv", index=False)
+    output = bench("run algo=linucb data=file data.path=c.csv data.label=outcome seeds=1 out=o")
+    assert "played once through: 300 rounds" in output
+    assert pd.read_csv("o/pulls.csv").arm.tolist() == ["buy", "café", "leave"]
+
+
+def test_long_work_is_announced_and_a_time_limit_cuts_the_rounds(bench, monkeypatch):
+    monkeypatch.setattr("bandit_bench.runner.estimate.seconds", lambda _, source, rounds: 30.0 * rounds)
+    output = bench("run algo=linucb rounds=4000 minutes=300 seeds=1 out=o")
+    assert "cut to 500 of 4,000 rounds" in output
+    assert "expect roughly 4.2 hours" in output
