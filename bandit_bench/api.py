@@ -89,7 +89,9 @@ def learn(*words: str, **settings: Any) -> LearnedPolicy:
     assert job.loaded
     assert isinstance(job.source, TableSource)
     learner, (measures, _) = perform(Task(job.settings, job.headers[0].seed, job.source))
-    return LearnedPolicy(job.loaded.table.arms, measures, learner, job.loaded.schema, job.source.encoder)
+    return LearnedPolicy(
+        job.loaded.table.arms, measures, learner, job.loaded.schema, job.source.encoder
+    )
 
 
 def _summary(runs: list[Run]) -> pd.DataFrame:

@@ -64,7 +64,9 @@ class Run:
     def thinned(self) -> "Run":
         """The run with only its curve: the metric against `round`. Online, it counts the pulls."""
         if "round" in self.steps:
-            return Run(self.header, self.measures, {k: self.steps[k] for k in ("round", self.metric)})
+            return Run(
+                self.header, self.measures, {k: self.steps[k] for k in ("round", self.metric)}
+            )
         total = np.cumsum(self.steps["regret"], dtype=np.float64)
         rounds = np.unique(np.linspace(0, len(total), _CURVE_POINTS + 1)[1:].round().clip(1))
         rounds = rounds.astype(np.int64)

@@ -13,7 +13,9 @@ def test_the_readmes_command_works(root):
     if not (root / ".venv").exists():
         pytest.skip("would install a second environment; run the tests with scripts/test")
     environment = {key: value for key, value in os.environ.items() if key != "BANDIT_BENCH_DATA"}
-    process = subprocess.run([root / script, *words], capture_output=True, text=True, env=environment)
+    process = subprocess.run(
+        [root / script, *words], capture_output=True, text=True, env=environment
+    )
     assert process.returncode == 0, process.stderr
     runs = pd.read_csv("results/runs/summary.csv")
     assert (runs.seed.tolist(), set(runs.rounds)) == (list(range(10)), {15_000})

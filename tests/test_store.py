@@ -83,7 +83,11 @@ def test_runs_of_format_1_open_whole(bench):
     (online,) = store.read(next(folder.glob("linucb-*")))
     assert set(online.steps) == {"arm", "reward", "regret"}
     assert len(online.steps["arm"]) == 200
-    assert online.measures["regret"] == online.steps["regret"].sum() == 200 - online.steps["reward"].sum()
+    assert (
+        online.measures["regret"]
+        == online.steps["regret"].sum()
+        == 200 - online.steps["reward"].sum()
+    )
     runs = bandit_bench.load_results(folder).set_index("algo")
     assert runs.regret["linucb"] == 45
     assert runs.suboptimality["lin_lcb"] == pytest.approx(0.1044)

@@ -83,7 +83,9 @@ def invalid(key: str, error: ValidationError) -> BenchError:
     if key in ("", "data.", "behaviour."):
         key, problems = f"{key}{field[0]}", [p for p in problems if p["loc"][:1] == field]
     wanted = dict.fromkeys(p["msg"].removeprefix("Input should be ") for p in problems)
-    return BenchError(f"{key}={problems[0]['input']} is not valid: it must be {' or '.join(wanted)}")
+    return BenchError(
+        f"{key}={problems[0]['input']} is not valid: it must be {' or '.join(wanted)}"
+    )
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from typing import Any, cast
 import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
@@ -36,7 +37,7 @@ class Library:
             if not Path(user_folder).is_dir():
                 raise BenchError(f"--config-dir {user_folder} is not a folder")
             self._folders.append(Path(user_folder).resolve())
-            search_path.append("command-line", f"file://{self._folders[-1]}")
+            search_path.append("user", f"file://{self._folders[-1]}", SearchPathQuery("main"))
         # Hydra's own `initialize` is global, and would clash with a caller that uses Hydra.
         setup_globals()
         self.loader = ConfigLoaderImpl(search_path)
@@ -53,7 +54,7 @@ class Library:
         return files[str(name)]
 
     def listing(self) -> str:
-        def about(group: str, mode: str | None = None) -> dict[str, str]:
+        def about(group: str, mode: str = "") -> dict[str, str]:
             files = {name: read_yaml(path) for name, path in self.files(group).items()}
             entries = {
                 name: file.get(mode) if file.keys() & {"online", "offline"} else file

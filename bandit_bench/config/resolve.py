@@ -116,7 +116,9 @@ def _algo(
     defaults = {key: value for key, value in (defaults | own).items() if key not in without}
     for key in chosen.keys() - defaults.keys():
         if key in hyperparameters.TYPES and key != "device":
-            raise BenchError(f"algo.{key} has no effect on {name} under protocol={protocol['name']}")
+            raise BenchError(
+                f"algo.{key} has no effect on {name} under protocol={protocol['name']}"
+            )
         raise unknown(f"setting for {name}:", f"algo.{key}", [f"algo.{k}" for k in defaults])
     if data.kind == "synthetic" and "layout" in chosen:
         raise BenchError("algo.layout has no effect where each arm has its own context")

@@ -66,8 +66,8 @@ def as_text(column: pd.Series) -> pd.Categorical:
 
 
 def as_labels(column: pd.Series) -> tuple[Array, tuple[str, ...], bool]:
-    """Each row's index among the sorted labels (-1 for none), the labels, and if they are numbers."""
-    numbers = as_numbers(column, strict=False) if column.dtype != bool else None
+    """Each row's index among the labels (-1 for none), the labels, and if they are numbers."""
+    numbers = as_numbers(column, strict=False)
     if numbers is not None:
         codes, distinct = pd.factorize(numbers, sort=True)
         names = [str(int(v)) if float(v).is_integer() else str(v) for v in distinct.tolist()]
@@ -89,10 +89,10 @@ def as_numbers(column: pd.Series, strict: bool = True) -> Array | None:
 
     With `strict`, a numeric column with a few words in it is refused instead of taken for text.
     """
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
         return None
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub":
-        return np.asarray(column, np.uint8 if column.dtype == bool else None)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return np.asarray(column)
     if column.dtype.kind in "mM":
         seconds = (column - column.min()) if column.dtype.kind == "m" else _since_1970(column)
         return np.asarray(seconds.dt.total_seconds())
@@ -150,7 +150,9 @@ def _dates(text: pd.Series) -> pd.Series | None:
     """The cells as moments, if pandas finds one format that fits them all."""
     cells = text.dropna()
     with warnings.catch_warnings(action="ignore"):
-        formats = {guess_datetime_format(cells.iloc[0], dayfirst) or "" for dayfirst in (False, True)}
+        formats = {
+            guess_datetime_format(cells.iloc[0], dayfirst) or "" for dayfirst in (False, True)
+        }
     if re.match(r"\d{4}-\d\d-\d\d", cells.iloc[0]):
         formats = {"ISO8601"}
     usable = [f for f in formats if f == "ISO8601" or ("%d" in f and not re.match("%Y.%d", f))]
@@ -158,7 +160,7 @@ def _dates(text: pd.Series) -> pd.Series | None:
     readings = [moments for moments in readings if moments.count() == len(cells)]
     if len(readings) > 1 and not readings[0].equals(readings[1]):
         raise BenchError(
-            f"in the column {text.name!r}, {cells.iloc[0]!r} could have its day or its month first: "
+            f"in the column {text.name!r}, {cells.iloc[0]!r} could have day or month first: "
             "write dates as 2024-01-31, or leave the column out with data.drop"
         )
     return readings[0] if readings else None

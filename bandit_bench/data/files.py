@@ -11,7 +11,6 @@ from bandit_bench.data.cells import decimal_mark, fold
 from bandit_bench.errors import BenchError
 from bandit_bench.machine import cache_folder, require_memory
 
-
 _SAMPLE_ROWS = 50
 
 

@@ -63,7 +63,9 @@ def load(data: Data) -> Loaded:
         None if rewards is None else rewards[usable],
         None if propensities is None else propensities[usable],
     )
-    account = [f"{len(table):,} rows, {len(schema.kinds):,} columns, {len(arms)} arms: {_list(arms)}"]
+    account = [
+        f"{len(table):,} rows, {len(schema.kinds):,} columns, {len(arms)} arms: {_list(arms)}"
+    ]
     if skipped := int((~usable).sum()):
         lacking = "an action or a reward" if data.kind == "log" else "a label"
         account.append(f"{skipped:,} rows without {lacking} are left out")

@@ -14,7 +14,8 @@ class Standard:
         self._deviation = np.where(deviation > 0, deviation, 1)
 
     def __call__(self, numbers: Array) -> Array:
-        return np.clip((numbers - self._mean) / self._deviation, -self._limit, self._limit)
+        scores: Array = (numbers - self._mean) / self._deviation
+        return np.clip(scores, -self._limit, self._limit)
 
 
 class Bins:

@@ -1,4 +1,4 @@
-"""The process that talks to OpenML. `openml_cache` starts it, and reads a failure from its output."""
+"""The process that talks to OpenML. `openml_cache` starts it, and reads its output."""
 
 import os
 import sys

@@ -37,7 +37,10 @@ class Schema:
             if values is None:
                 raise BenchError(f"the column {name!r} was numeric in the log, and is text here")
             numbers.append(values)
-        texts = {name: as_text(frame[find_column(frame, name, "the column")]) for name in self.categorical}
+        texts = {
+            name: as_text(frame[find_column(frame, name, "the column")])
+            for name in self.categorical
+        }
         return _columns(len(frame), numbers, texts, self.categorical)
 
 

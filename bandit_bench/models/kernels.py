@@ -51,7 +51,7 @@ def effective_dimension(contexts: Array, arms: int, depth: int, lam: float) -> f
     """log det(I + H/λ) / log(1 + nK/λ), over every arm's input in these n rounds."""
     rows = contexts.reshape(-1, contexts.shape[-1]).astype(np.float64)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-    cosines = rows @ rows.T
+    cosines: Array = rows @ rows.T
     np.fill_diagonal(cosines, 1)
     if contexts.ndim == 2:  # different arms' blocks are orthogonal
         cosines = np.kron(cosines, np.eye(arms))

@@ -58,11 +58,9 @@ class BetaChooser:
         values = weighted + share * control
         # Weights average 1 where the log covers the policy. What it does not cover earns nothing.
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
-        lower = values.mean(axis=1) - share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
-        # Each is held against the policy that is surest of itself, record by record.
-        surest = int(np.argmax(lower - _STANDARD_ERRORS * _error(values)))
-        rival = 0 if lower[0] + _error(values[0] - values[surest]) >= lower[surest] else surest
-        return np.asarray(betas[np.argmax(lower - _error(values - values[rival]))])
+        lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
+        lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * _error(values)
+        return np.asarray(betas[np.argmax(lower)])
 
 
 def _centred(values: Array) -> Array:

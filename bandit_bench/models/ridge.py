@@ -97,8 +97,8 @@ class Ridge:
             self._b[head] += rewards @ features
             self.counts[head] += len(rewards)
             squares[head] += rewards @ rewards
-        for head in np.flatnonzero(self.counts != self._factorised_at):
-            self._factorise(int(head))
+        for head in np.flatnonzero(self.counts != self._factorised_at).tolist():
+            self._factorise(head)
         self.residuals[:] = np.maximum(squares - np.einsum("hd,hd->h", self.theta, self._b), 0)
 
     def _solve(self, features: Array) -> Array:

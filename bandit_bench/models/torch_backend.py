@@ -36,7 +36,7 @@ class TorchBackend(Backend):
         return torch.zeros(shape, dtype=self.torch_dtype, device=self.device)
 
     def put(self, values: Array) -> Tensor:
-        return torch.from_numpy(np.require(values, self.dtype, "CW")).to(self.device)
+        return torch.from_numpy(np.require(values, self.dtype, ["C", "W"])).to(self.device)
 
     def put_indices(self, values: Array) -> Tensor:
         return torch.from_numpy(values).to(self.device)

@@ -56,7 +56,8 @@ class NeuralLinUCB(BlockPolicy):
         # Theorem 4.4
         d, epoch = self.ridge.theta.size, self.network.spec.epoch_length(t)
         volume = d * math.log1p(t * math.log(epoch * self.problem.arms) / self.lam)
-        return self.nu * math.sqrt(2 * (volume - math.log(self.delta))) + self.lam**0.5 * self.M
+        radius = self.nu * math.sqrt(2 * (volume - math.log(self.delta)))
+        return radius + math.sqrt(self.lam) * self.M
 
     def prepare(self, contexts: Array) -> None:
         self._features = self.network.features(contexts)  # line 4

@@ -105,14 +105,18 @@ def _write(runs: list[Run], folder: Path) -> None:
 def _provenance(runs: list[Run]) -> list[str]:
     lines = []
     abouts = [run.header.about for run in runs]
-    for same in grouped(abouts, lambda a: (a["command"], a["hardware"], a["workers"], a["version"])):
+    for same in grouped(
+        abouts, lambda a: (a["command"], a["hardware"], a["workers"], a["version"])
+    ):
         about = same[0]
         fence = "`" * (1 + max(map(len, re.findall("`+", about["command"])), default=0))
         libraries = ", ".join(f"{name} {version}" for name, version in about["libraries"].items())
         workers = f"{about['workers']} worker{'s' * (about['workers'] > 1)}"
         where = f"{about['hardware']}, {workers}; bandit-bench {about['version']}, {libraries}"
         command = " ".join(about["command"].splitlines())
-        lines.append(f"- {len(same):,} runs of {fence} {command} {fence} on {formats.markdown_text(where)}")
+        lines.append(
+            f"- {len(same):,} runs of {fence} {command} {fence} on {formats.markdown_text(where)}"
+        )
     notes = dict.fromkeys(
         f"- {formats.markdown_text(run.header.config['data']['name'] + ': ' + note)}"
         for run in runs

@@ -113,7 +113,9 @@ def arrange(runs: list[Run]) -> list[Panel]:
     def problem(group: Group) -> tuple[str, ...]:
         config = group.header.config
         name = config["data"]["name"]
-        name = PurePath(config["data"]["path"]).name if "path" in config["data"] else data_name(name)
+        name = (
+            PurePath(config["data"]["path"]).name if "path" in config["data"] else data_name(name)
+        )
         return (name, f"{config['behaviour']['name']} log") if config["behaviour"] else (name,)
 
     def panel_key(group: Group) -> Hashable:
@@ -137,7 +139,12 @@ def _order(group: Group) -> tuple[Any, ...]:
         for key, value in algo_settings(group.header).items()
     ]
     behaviour = (config["behaviour"] or {}).get("name", "")
-    problem = config["mode"] == "offline", rank(behaviour), group.protocol, rank(config["data"]["name"])
+    problem = (
+        config["mode"] == "offline",
+        rank(behaviour),
+        group.protocol,
+        rank(config["data"]["name"]),
+    )
     return *problem, config["tag"] or "", rank(group.algo), settings
 
 

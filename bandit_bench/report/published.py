@@ -56,7 +56,11 @@ def table2(panels: list[Panel]) -> pd.DataFrame:
     for algo, printed in _TABLE_2.items() if groups else ():
         row = {"algorithm": algorithm_name(algo)}
         theirs = ("" if seconds is None else f"{seconds:.2f}" for seconds in printed)
-        rows.append(row | {"code": "as printed in the paper"} | dict(zip(_TABLE_2_COLUMNS, theirs, strict=True)))
+        rows.append(
+            row
+            | {"code": "as printed in the paper"}
+            | dict(zip(_TABLE_2_COLUMNS, theirs, strict=True))
+        )
         rows += [
             row
             | {"code": _code(group)}
@@ -73,12 +77,15 @@ def section_a1(panels: list[Panel]) -> pd.DataFrame:
     groups = _of("table2", panels)
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for algo, printed in _SECTION_A1.items() if groups else ():
-        rows[algo, "as printed in the paper"] = {data_name(d): f"{s:.2f}" for d, s in printed.items()}
+        rows[algo, "as printed in the paper"] = {
+            data_name(d): f"{s:.2f}" for d, s in printed.items()
+        }
         for group in (group for group in groups[::-1] if group.algo == algo):
             row = rows.setdefault((algo, _code(group)), {})
             row[data_name(_data(group))] = _per_100(group, "seconds")
     return pd.DataFrame(
-        {"algorithm": algorithm_name(algo), "code": code} | row for (algo, code), row in rows.items()
+        {"algorithm": algorithm_name(algo), "code": code} | row
+        for (algo, code), row in rows.items()
     )
 
 

@@ -31,7 +31,7 @@ def number(value: float, like: float | None = None) -> str:
     """Three significant digits, or as many decimals as `like` has."""
     if np.isnan(value):
         return ""
-    size = abs(value if not like else like)
+    size = abs(like or value)
     decimals = 0 if size == 0 else int(np.clip(2 - np.floor(np.log10(size)), 0, 5))
     return f"{value:,.{decimals}f}"
 

@@ -46,7 +46,9 @@ def summary(panels: list[Panel]) -> pd.DataFrame:
             row.pop("pulls", None)
             # A user's parameter may be called anything, `seed` or `regret` too.
             taken = row.keys() - {"rounds"}
-            row |= {f"algo.{key}" if key in taken else key: value for key, value in settings.items()}
+            row |= {
+                f"algo.{key}" if key in taken else key: value for key, value in settings.items()
+            }
             rows.append(row | {"hardware": run.header.about["hardware"]})
     return pd.DataFrame(rows)
 
@@ -59,7 +61,9 @@ def means(panels: list[Panel]) -> pd.DataFrame:
             row[group.metric] = str(interval(group.outcome))
         if not group.measure("last_suboptimality").dropna().equals(group.outcome):
             row["last policy"] = str(interval(group.measure("last_suboptimality").dropna())) or None
-        rows.append(row | {name: f"{group.measure(key).mean():.2f}" for key, name in _TIMES.items()})
+        rows.append(
+            row | {name: f"{group.measure(key).mean():.2f}" for key, name in _TIMES.items()}
+        )
     frame = pd.DataFrame(rows).dropna(axis=1, how="all")
     return frame[sorted(frame.columns, key=lambda column: column in _TIMES.values())]
 
@@ -70,7 +74,9 @@ def values(panels: list[Panel]) -> pd.DataFrame:
     rows = []
     for row, group in each_group(panels, "value"):
         mean = pd.DataFrame([run.measures for run in group.runs]).mean(numeric_only=True)
-        refusals = [run.measures["unsupported"] for run in group.runs if run.measures["unsupported"]]
+        refusals = [
+            run.measures["unsupported"] for run in group.runs if run.measures["unsupported"]
+        ]
         for name, key in (("doubly robust", "value"), ("self-normalised IPS", "snips")):
             if refusals:
                 row[name] = "no estimate"
@@ -152,7 +158,11 @@ def pulls(panels: list[Panel]) -> pd.DataFrame:
 
 def tuning(panels: list[Panel]) -> pd.DataFrame:
     return pd.DataFrame(
-        row | {"mean on tuning seeds": number(row["mean on tuning seeds"]), "chosen": "yes" * row["chosen"]}
+        row
+        | {
+            "mean on tuning seeds": number(row["mean on tuning seeds"]),
+            "chosen": "yes" * row["chosen"],
+        }
         for _, group in each_group(panels)
         for row in group.header.about.get("tuning", ())
     )

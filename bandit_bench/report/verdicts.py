@@ -21,11 +21,11 @@ _READINGS = {"algo.start": (0, 2000), "algo.replay": ("epoch", "history")}
 _NEURAL = ("neural_linucb", "neural_linear", "neural_ucb", "neural_ts")
 
 RULES = (
-    "A claim holds if the whole 95% interval of the paired difference supports it, does not hold if "
-    "the whole interval is against it, and is otherwise undecided. Comparable and no worse mean at "
-    f"most {MARGIN:.0%} more regret (for adaptive logs, {MARGIN:.0%} or {OFFLINE_MARGIN} more "
-    f"sub-optimality). About 13 times means at least {_CHEAPER}, on the plain transcriptions. Linear "
-    f"means that learning time grows as n to a power of at most {_LINEAR}. Only runs under "
+    "A claim holds if the whole 95% interval of the paired difference supports it, does not hold "
+    "if the whole interval is against it, and is otherwise undecided. Comparable and no worse mean "
+    f"at most {MARGIN:.0%} more regret (for adaptive logs, {MARGIN:.0%} or {OFFLINE_MARGIN} more "
+    f"sub-optimality). About 13 times means at least {_CHEAPER}, on the plain transcriptions. "
+    f"Linear means that learning time grows as n to a power of at most {_LINEAR}. Only runs under "
     "protocol=paper, at full length, speak for a paper."
 )
 
@@ -117,7 +117,9 @@ def _online(groups: list[Group]) -> Iterator[Finding]:
         mean, half = ratio = interval(ratios.dropna())
         verdict = at_most(Interval(-mean, half), -_CHEAPER)
         evidence = f"NeuralUCB's selection takes {ratio} times as long"
-        yield Finding("Neural-LinUCB's selection is about 13 times cheaper", verdict, evidence, ours[0])
+        yield Finding(
+            "Neural-LinUCB's selection is about 13 times cheaper", verdict, evidence, ours[0]
+        )
 
     groups = [group for group in groups if group.header.about.get("experiment") != "table2"]
     for algo in _NEURAL:
@@ -145,7 +147,9 @@ def _offline(groups: list[Group]) -> Iterator[Finding]:
 
 
 def _adaptive(panels: list[Panel]) -> Iterator[tuple[str, Finding]]:
-    groups = [group for panel in panels if panel.metric == "suboptimality" for group in panel.groups]
+    groups = [
+        group for panel in panels if panel.metric == "suboptimality" for group in panel.groups
+    ]
 
     def setting(group: Group) -> object:
         return repr(group.header.config | {"behaviour": None}), group.header.table
@@ -156,5 +160,7 @@ def _adaptive(panels: list[Panel]) -> Iterator[tuple[str, Finding]]:
             adaptive, fixed = by_name["adaptive"], by_name["near_optimal"]
             difference, margin = adaptive.minus(fixed), max(OFFLINE_MARGIN, _share(fixed))
             evidence = f"adaptive minus near_optimal: {difference} (margin {number(margin)})"
-            finding = Finding("adaptive logs work as well", at_most(difference, margin), evidence, fixed)
+            finding = Finding(
+                "adaptive logs work as well", at_most(difference, margin), evidence, fixed
+            )
             yield data_name(fixed.header.config["data"]["name"]), finding

@@ -43,7 +43,9 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
     copies = problem.arms if problem.per_arm or params.get("layout") == "blocks" else 1
     steps, rows = rounds, rounds  # one step a record, unless there are epochs
     if "H" in params:
-        fields: dict[str, Any] = {f.name: params.get(f.name) for f in dataclasses.fields(NetworkSpec)}
+        fields: dict[str, Any] = {
+            f.name: params.get(f.name) for f in dataclasses.fields(NetworkSpec)
+        }
         spec = NetworkSpec(**fields)
         steps = rows = 0
         played = spec.epoch_length(0)

@@ -62,7 +62,7 @@ class Planner:
             if encoding != settings.algo.encodings[kind]:
                 changed["data.encoding"] = encoding
             adaptive = settings.behaviour is not None and settings.behaviour.lam is not None
-            encodings = (encoding, "unit") if adaptive else (encoding,)
+            encodings: tuple[Encoding, ...] = (encoding, "unit") if adaptive else (encoding,)
             if (key, encodings) not in self._sources:
                 encoders = [self._encoder(key, each) for each in encodings]
                 self._sources[key, encodings] = TableSource(loaded.table, *encoders)
@@ -99,7 +99,9 @@ class Planner:
     def _encoder(self, key: object, encoding: Encoding) -> Encoder:
         if (key, encoding) not in self._encoders:
             with threadpoolctl.threadpool_limits(1):  # the same features, whatever the cores
-                self._encoders[key, encoding] = Encoder(self._tables[key][0].table.columns, encoding)
+                self._encoders[key, encoding] = Encoder(
+                    self._tables[key][0].table.columns, encoding
+                )
         return self._encoders[key, encoding]
 
     def _say(self, line: str) -> None:
@@ -114,7 +116,8 @@ def _rounds(settings: Settings, rows: int) -> tuple[int, str | None]:
         unused = rows - length - tested
         return length, (
             f"of {rows:,} rows, {length:,} form the log and {tested:,} others are held out"
-            + f"; raise rounds to learn from the other {unused:,}" * bool(unused and settings.data.reward)
+            + f"; raise rounds to learn from the other {unused:,}"
+            * bool(unused and settings.data.reward)
         )
     if rows < settings.rounds:
         return rows, f"the table has {rows:,} rows, so it is played once through: {rows:,} rounds"

@@ -29,7 +29,9 @@ def launch(jobs: list[Job], library: Library, overrides: list[str]) -> Results:
     if not waiting:
         return results
     folder = str(jobs[0].settings.out.resolve() / "launcher").replace("'", r"\'")
-    config = _config(library, [f"hydra.sweep.dir='{folder}'", *overrides])
+    # A job stays in this folder, where a relative `out` and the user's modules are.
+    own = [f"hydra.sweep.dir='{folder}'", "hydra.job.name=bandit-bench", "hydra.job.chdir=false"]
+    config = _config(library, own + overrides)
     context = HydraContext(config_loader=library.loader, callbacks=Callbacks(config))
     in_turn = config.hydra.launcher._target_.endswith("BasicLauncher")
     slots = Semaphore(1 if in_turn else config.hydra.launcher.get("array_parallelism", 256))

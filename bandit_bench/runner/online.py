@@ -51,4 +51,8 @@ def play(
         "select_median_seconds": median,
         "select_p99_seconds": slowest,
     }
-    return measures, {"arm": np.array(arms, np.int32), "reward": np.array(rewards), "regret": regrets}
+    return measures, {
+        "arm": np.array(arms, np.int32),
+        "reward": np.array(rewards),
+        "regret": regrets,
+    }

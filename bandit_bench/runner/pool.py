@@ -61,9 +61,13 @@ class Pool:
                     done.append((index, work.result()))
                 except BrokenExecutor:
                     self._executors[slot] = _executor()
-                    done.append((index, Failure("its worker died: it crashed, or ran out of memory")))
+                    done.append(
+                        (index, Failure("its worker died: it crashed, or ran out of memory"))
+                    )
                 except Exception as error:
-                    done.append((index, Failure(f"it cannot be sent to a worker (use jobs=1): {error}")))
+                    done.append(
+                        (index, Failure(f"it cannot be sent to a worker (use jobs=1): {error}"))
+                    )
             tick()
 
 

@@ -106,7 +106,9 @@ def _in_workers(
     counters = scratch.resolve() / f"counters-{workers}"
     counters.write_bytes(bytes(8 * (max(todo) + 1)))
     played, before = np.memmap(counters, np.int64, "r"), bar.n
-    return pool.run(tasks, workers, counters, lambda: bar.update(before + int(played.sum()) - bar.n))
+    return pool.run(
+        tasks, workers, counters, lambda: bar.update(before + int(played.sum()) - bar.n)
+    )
 
 
 def _scratch(out: Path) -> "tempfile.TemporaryDirectory[str]":

@@ -49,7 +49,9 @@ def simulated_trial(source: Source, settings: Settings, rng: np.random.Generator
     def judge(policies: list[Array]) -> dict[str, Any]:
         return {"suboptimality": float(np.mean([bandit.regrets(arms, n) for arms in policies]))}
 
-    return Trial(log, bandit.contexts[n:], "suboptimality", judge, {"kappa": kappa, "tested": tested})
+    return Trial(
+        log, bandit.contexts[n:], "suboptimality", judge, {"kappa": kappa, "tested": tested}
+    )
 
 
 def _linucb_offers(
@@ -76,7 +78,9 @@ def users_trial(source: TableSource, settings: Settings, rng: np.random.Generato
     rows = source.rows(n + logs.split(settings, len(table))[1], rng)
     known = table.propensities is not None
     propensities = np.ones(len(rows)) if table.propensities is None else table.propensities[rows]
-    whole = Log(source.encoder(table.columns, rows), table.labels[rows], table.rewards[rows], propensities)
+    whole = Log(
+        source.encoder(table.columns, rows), table.labels[rows], table.rewards[rows], propensities
+    )
     log, held_out = whole[:n], whole[n:]
 
     # The judge's models are its own, and the same whichever learner is on trial.

@@ -1,11 +1,11 @@
 """A user's classes: finding them, hashing their source, and keeping them from doing harm."""
 
+import ast
 import contextlib
 import copy
 import hashlib
 import importlib
 import inspect
-import modulefinder
 import numbers
 import random
 import sys
@@ -48,7 +48,9 @@ def locate(target: Any, setting: str) -> Any:
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(
+            f"{error.name}."
+        ):
             raise BenchError(
                 f"{setting}={target}: there is no module {module_name!r} here or installed"
             ) from None
@@ -74,15 +76,25 @@ def source_of(target: Any) -> bytes:
     file = getattr(sys.modules.get(defined.__module__), "__file__", None)
     if file is None or not file.endswith(".py") or not Path(file).is_file():
         return bytes(cloudpickle.dumps(defined))  # as in a notebook
-    paths = {file}
+    depth = defined.__module__.count(".") + file.endswith("__init__.py")
+    paths = {Path(file)}
     if "site-packages" not in Path(file).parts and not file.startswith(str(PACKAGE)):
-        depth = defined.__module__.count(".") + file.endswith("__init__.py")
-        finder = modulefinder.ModuleFinder([str(Path(file).parents[depth])], excludes=[PACKAGE.name])
-        with contextlib.suppress(ImportError):
-            finder.import_hook(Path(file).stem if depth == 0 else defined.__module__)
-        paths |= {path for m in finder.modules.values() if (path := getattr(m, "__file__", None))}
-    # A script that only runs the class may be edited freely, unless the class is in it.
-    return b"".join(Path(path).read_bytes() for path in sorted(paths))
+        _add_imports(Path(file), Path(file).parents[depth], paths)
+    return b"".join(path.read_bytes() for path in sorted(paths))
+
+
+def _add_imports(file: Path, root: Path, found: set[Path]) -> None:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
+        base = file.parents[level - 1] if level else root
+        for name in [module, *(f"{module}.{alias.name}" for alias in node.names)]:
+            stem = base.joinpath(*name.split("."))
+            for path in (Path(f"{stem}.py"), stem / "__init__.py"):
+                if path.is_file() and path not in found and not path.is_relative_to(PACKAGE):
+                    found.add(path)
+                    _add_imports(path, root, found)
 
 
 def check_interface(target: Any, params: dict[str, Any], methods: tuple[str, ...]) -> None:
@@ -122,7 +134,9 @@ class Guarded:
         arm = self._policy.select(context.astype(np.float64))
         if getattr(arm, "ndim", None) == 0:
             arm = arm.item()
-        if isinstance(arm, bool) or not (isinstance(arm, numbers.Integral) and 0 <= int(arm) < self._arms):
+        if isinstance(arm, bool) or not (
+            isinstance(arm, numbers.Integral) and 0 <= int(arm) < self._arms
+        ):
             raise BenchError(
                 f"in round {self._round}, {type(self._policy).__name__}.select returned {arm!r}; "
                 f"an arm is an integer from 0 to {self._arms - 1}"

@@ -58,7 +58,9 @@ def latency() -> Iterator[Row]:
         for name, key in (("median", "select_median_seconds"), ("99th", "select_p99_seconds")):
             row[f"ours, {name}"] = f"{1e6 * fast[key]:,.0f} µs"
             row[f"plain, {name}"] = f"{1e6 * plain[key]:,.0f} µs"
-        yield row | {"median faster by": times(*(m["select_median_seconds"] for m in (plain, fast)))}
+        yield row | {
+            "median faster by": times(*(m["select_median_seconds"] for m in (plain, fast)))
+        }
 
 
 def peers() -> Iterator[Row]:

@@ -27,10 +27,14 @@ def _row(what: str, first: float, second: float, unit: str = "s") -> Row:
 def growth() -> Iterator[Row]:
     long, short = (loop(f"data=covertype rounds={n}")["seconds"] for n in (150_000, 15_000))
     yield _row("Covertype, 150,000 rounds against 15,000", long, short)
-    long, short = (loop(f"data=covertype rounds={n}", "offline")["seconds"] for n in (150_000, 15_000))
+    long, short = (
+        loop(f"data=covertype rounds={n}", "offline")["seconds"] for n in (150_000, 15_000)
+    )
     yield _row("NeuraLCB on Covertype, 150,000 records against 15,000", long, short)
     for data in ("statlog", "mnist"):
-        offline, online = (loop(f"data={data}", mode, 3)["seconds"] for mode in ("offline", "online"))
+        offline, online = (
+            loop(f"data={data}", mode, 3)["seconds"] for mode in ("offline", "online")
+        )
         yield _row(f"NeuraLCB against online Neural-LinUCB on {data}", offline, online)
 
     with tempfile.TemporaryDirectory() as out:
@@ -107,7 +111,9 @@ def overheads() -> Iterator[Row]:
         yield row(f"loading {data}", time.perf_counter() - began)
     with tempfile.TemporaryDirectory() as out:
         _through_python(out, algo="linucb", seeds=1)
-        yield row("bandit_bench.run(algo='linucb') (ten seeds)", _through_python(out, algo="linucb"))
+        yield row(
+            "bandit_bench.run(algo='linucb') (ten seeds)", _through_python(out, algo="linucb")
+        )
         yield row("bandit_bench.run() (ten seeds)", _through_python(out))
     with tempfile.TemporaryDirectory() as out:
         bandit_bench.run("algo.alpha=0.1,0.3,1,3", algo="linucb", seeds=250, out=out, quiet=True)

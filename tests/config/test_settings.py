@@ -44,7 +44,10 @@ from tests.problems import library, settings
         ("run algo=custom", "needs algo._target_"),
         ("run device=cuda:99", "device=cuda:99 is not available"),
         ("run algo=linucb device=cuda", "linucb has no network"),
-        ("run algo=neural_ucb algo.covariance=full algo.m=5000 seeds=1", "algo.covariance=diagonal"),
+        (
+            "run algo=neural_ucb algo.covariance=full algo.m=5000 seeds=1",
+            "algo.covariance=diagonal",
+        ),
         ("tune algo=linucb", "needs values to choose from"),
         ("tune algo=linucb algo.alpha=1,2 first_seed=1000", "are for tuning"),
         ("reproduce figure3", "unknown experiment"),
@@ -88,7 +91,10 @@ def test_seeds_are_a_count_or_a_list():
 
 
 def test_a_sweep_has_hydras_grammar_but_a_path_is_taken_whole():
-    assert parse(["algo.m=range(1,3)", "algo.H=auto,5"], True) == {"algo.m": [1, 2], "algo.H": ["auto", 5]}
+    assert parse(["algo.m=range(1,3)", "algo.H=auto,5"], True) == {
+        "algo.m": [1, 2],
+        "algo.H": ["auto", 5],
+    }
     assert parse(["data.path=a,b (é) #1=${x}.csv"], True) == {"data.path": ["a,b (é) #1=${x}.csv"]}
     for name in ("a.csv", "b.csv"):
         Path(name).touch()

@@ -60,7 +60,9 @@ def test_the_simple_encodings_have_the_values_that_their_names_say():
     frame = np.array([[3, 4], [0, 255], [6, 8]], np.uint8)
     np.testing.assert_allclose(encoded(frame, "unit"), [[0.6, 0.8], [0, 1], [0.6, 0.8]], 1e-6)
     np.testing.assert_allclose(encoded(frame, "pixels"), frame / 255, 1e-6)
-    np.testing.assert_allclose(encoded(frame, "standard")[:, 0], [0, -(1.5**0.5), 1.5**0.5], atol=1e-6)
+    np.testing.assert_allclose(
+        encoded(frame, "standard")[:, 0], [0, -(1.5**0.5), 1.5**0.5], atol=1e-6
+    )
 
 
 def test_images_are_told_from_other_wide_tables_by_their_contents():

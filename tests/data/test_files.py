@@ -135,14 +135,17 @@ def test_dates_become_numbers(customers, spelling):
         (lambda f: f.rename(columns={"outcome": "outcomes"}), "Did you mean 'outcomes'"),
         (lambda f: f.assign(outcome=["Buy", "buy", "go"] * 100), "differ only in letter case"),
         (lambda f: f.assign(age=["forty", *f.age[1:]]), "'age' is numeric, but data row 1"),
-        (lambda f: f.assign(day=["01/02/2024", "03/04/2024"] * 150), "day or its month"),
+        (lambda f: f.assign(day=["01/02/2024", "03/04/2024"] * 150), "day or month first"),
         (lambda f: "a\toutcome\n" + "1,234\tx\n987\ty\n" * 5, "decimal mark or a thousands"),
         (lambda f: csv(f) + "1,2,New York, NY,True,buy\n", "more cells|cannot read"),
         (lambda f: csv(f).replace("income", "age", 1), "two columns are named 'age'"),
         (lambda f: "", "holds no table"),
         (lambda f: csv(f[:0]), "holds no table"),
         (lambda f: bytes(range(256)) * 9, "not text|cannot read|no table"),
-        (lambda f: pd.DataFrame({"x": 1, "outcome": np.arange(9000) % 1500}), "limit is 1,000 arms"),
+        (
+            lambda f: pd.DataFrame({"x": 1, "outcome": np.arange(9000) % 1500}),
+            "limit is 1,000 arms",
+        ),
     ],
 )
 def test_a_bad_or_ambiguous_file_is_refused_by_its_cause(customers, spoil, message):

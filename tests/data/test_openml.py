@@ -14,7 +14,9 @@ from tests.problems import settings
 ARFF = (
     "@relation t\n@attribute ID numeric\n@attribute class: {g,h,unused}\n"
     "@attribute size numeric\n@attribute colour {red,green,blue}\n@data\n"
-    + "".join(f"{i},{'gh'[i >= 20]},{i * 7 % 11 + 0.5},{('red', 'blue', '?')[i % 3]}\n" for i in range(40))
+    + "".join(
+        f"{i},{'gh'[i >= 20]},{i * 7 % 11 + 0.5},{('red', 'blue', '?')[i % 3]}\n" for i in range(40)
+    )
 ).encode()
 SPACE = 'xmlns:oml="http://openml.org/openml"'
 
@@ -93,9 +95,12 @@ def test_a_good_reply_is_read_and_then_needs_no_server(server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("mode", "cause"), [("cut", "Incomplete"), ("short", "30 of its 40 rows"), ("hang", "timed out")]
+    ("mode", "cause"),
+    [("cut", "Incomplete"), ("short", "30 of its 40 rows"), ("hang", "timed out")],
 )
-def test_a_failed_download_is_named_and_leaves_nothing_behind(server, tmp_path, monkeypatch, mode, cause):
+def test_a_failed_download_is_named_and_leaves_nothing_behind(
+    server, tmp_path, monkeypatch, mode, cause
+):
     monkeypatch.setattr(openml_cache, "SILENCE", 1.0)
     server.mode = mode
     with pytest.raises(BenchError, match=cause):

@@ -42,7 +42,8 @@ def test_an_adaptive_log_strays_only_to_the_arm_that_is_offered():
 
 
 @pytest.mark.parametrize(
-    ("rows", "expected"), [(58_000, (15_000, 10_000)), (19_020, (15_000, 4020)), (8124, (6499, 1625))]
+    ("rows", "expected"),
+    [(58_000, (15_000, 10_000)), (19_020, (15_000, 4020)), (8124, (6499, 1625))],
 )
 def test_a_table_is_split_so_that_test_rows_are_not_in_the_log(rows, expected):
     assert split(settings("", "offline"), rows) == expected

@@ -60,7 +60,9 @@ def test_intervals_cover_the_true_value_with_estimated_propensities():
         )
         value, result = truth[np.arange(10_000), policy.select(fresh)].mean(), policy.estimates
         assert result["propensities"] == "estimated"
-        covered.append([result[f"{k}_low"] <= value <= result[f"{k}_high"] for k in ("snips", "value")])
+        covered.append(
+            [result[f"{k}_low"] <= value <= result[f"{k}_high"] for k in ("snips", "value")]
+        )
     assert (np.mean(covered, axis=0) >= 0.875).all()
 
 
@@ -73,8 +75,12 @@ def test_intervals_cover_the_true_value_with_estimated_propensities():
         (1000, 0.1, False, "too low to be true"),
     ],
 )
-def test_a_log_that_cannot_support_an_estimate_gives_no_number(agreeing, propensity, estimated, reason):
-    log = Log(np.zeros((1000, 1)), np.zeros(1000, int), np.arange(1000) % 2, np.full(1000, propensity))
+def test_a_log_that_cannot_support_an_estimate_gives_no_number(
+    agreeing, propensity, estimated, reason
+):
+    log = Log(
+        np.zeros((1000, 1)), np.zeros(1000, int), np.arange(1000) % 2, np.full(1000, propensity)
+    )
     chosen = np.eye(2)[(np.arange(1000) >= agreeing).astype(int)]
     behaviour = np.tile([1.0, 0], (1000, 1)) if estimated else None
     result = estimate_value(log, chosen, np.zeros((1000, 2)), behaviour)

@@ -10,7 +10,9 @@ from bandit_bench.models.ridge import Ridge
 def stream(ridge, features, arms, rewards, block):
     for start in range(0, len(arms), block):
         ridge.prepare(features[start : start + block])
-        for row, (arm, reward) in enumerate(zip(arms[start:][:block], rewards[start:], strict=False)):
+        for row, (arm, reward) in enumerate(
+            zip(arms[start:][:block], rewards[start:], strict=False)
+        ):
             yield tuple(part.copy() for part in ridge.predict(row))
             ridge.update(row, arm, reward)
 

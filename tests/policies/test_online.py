@@ -36,12 +36,18 @@ def scores_drawn(sampler, context, monkeypatch, count=6000):
     return np.array(drawn)
 
 
-def test_arms_that_share_a_theta_are_sampled_together_even_with_more_arms_than_features(monkeypatch):
-    sampler = policy("algo=lin_ts protocol=paper algo.alpha=1 algo.warmup=0", Problem(3, 2, 9, True))
+def test_arms_that_share_a_theta_are_sampled_together_even_with_more_arms_than_features(
+    monkeypatch,
+):
+    sampler = policy(
+        "algo=lin_ts protocol=paper algo.alpha=1 algo.warmup=0", Problem(3, 2, 9, True)
+    )
     context = np.array([[1.0, 0], [1, 1], [0, 2]])
     sampler.update(context, 0, 1.0)
     expected = context @ np.diag([0.5, 1]) @ context.T
-    np.testing.assert_allclose(np.cov(scores_drawn(sampler, context, monkeypatch).T), expected, atol=0.15)
+    np.testing.assert_allclose(
+        np.cov(scores_drawn(sampler, context, monkeypatch).T), expected, rtol=0.06, atol=0.05
+    )
 
 
 def test_neural_linear_samples_a_students_t(monkeypatch):

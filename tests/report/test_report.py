@@ -38,7 +38,9 @@ def test_unlike_runs_are_kept_apart_and_label_themselves():
 
     widths = [run for m in (1000, 100) for run in seeds("neural_linucb", [1, 2], changed={"m": m})]
     (linear,) = seeds("linucb", [5])
-    first, second = arrange([*widths, linear, other(linear, source="edited"), other(linear, table="x")])
+    first, second = arrange(
+        [*widths, linear, other(linear, source="edited"), other(linear, table="x")]
+    )
     assert [group.legend for group in first.groups] == [
         "LinUCB source=edited (paper)",
         "LinUCB source=source (paper)",
@@ -64,7 +66,9 @@ def verdict_on(claim, runs):
     ],
 )
 def test_verdicts_follow_the_intervals(ours, beats, comparable):
-    runs = seeds("neural_linucb", ours) + seeds("linucb", [100] * 3) + seeds("neural_ucb", [100] * 3)
+    runs = (
+        seeds("neural_linucb", ours) + seeds("linucb", [100] * 3) + seeds("neural_ucb", [100] * 3)
+    )
     assert verdict_on("Neural-LinUCB beats", runs) == [beats]
     assert verdict_on("comparable", runs) == [comparable]
 
@@ -127,7 +131,14 @@ def test_a_published_digest_redraws_the_same_report(bench, tmp_path):
     first = {path.name: path.read_bytes() for path in Path("small").iterdir()}
     bench("report small")
     assert {path.name: path.read_bytes() for path in Path("small").iterdir()} == first
-    assert {"regret.png", "regret.pdf", "means.csv", "means.md", "means.tex", "report.md"} < first.keys()
+    assert {
+        "regret.png",
+        "regret.pdf",
+        "means.csv",
+        "means.md",
+        "means.tex",
+        "report.md",
+    } < first.keys()
 
 
 def test_the_committed_results_come_from_their_digests(root, bench):

@@ -30,9 +30,14 @@ def test_a_sweep_on_slurm_equals_a_local_one_and_names_every_failed_job(on_slurm
     process = on_slurm(f"{SWEEP} algo.weight_decay=0 algo.eta=0.002,100,200 out=cluster")
     assert process.returncode == 1, process.stdout + process.stderr
     for eta in (100, 200):
-        assert f"algo.eta={eta}.0 algo.weight_decay=0.0 (seeds 0, 1): training diverged" in process.stderr
+        assert (
+            f"algo.eta={eta}.0 algo.weight_decay=0.0 (seeds 0, 1): training diverged"
+            in process.stderr
+        )
     bench(f"{SWEEP} algo.weight_decay=0 jobs=1 out=local")
-    cluster, local = (bandit_bench.load_results(out)[["seed", "regret"]] for out in ("cluster", "local"))
+    cluster, local = (
+        bandit_bench.load_results(out)[["seed", "regret"]] for out in ("cluster", "local")
+    )
     pd.testing.assert_frame_equal(cluster, local)
     assert "2 workers" in Path("cluster/report.md").read_text("utf-8")
 

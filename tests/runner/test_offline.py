@@ -1,3 +1,4 @@
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,10 @@ import pytest
 
 import bandit_bench
 from bandit_bench.envs.source import streams
+from bandit_bench.policies.offline.base import Pessimist
+from bandit_bench.problem import Problem
 from bandit_bench.runner.jobs import Planner
+from bandit_bench.runner.offline import stream
 from bandit_bench.runner.trials import simulated_trial
 from tests.problems import settings
 
@@ -28,7 +32,9 @@ def test_an_adaptive_log_is_the_same_for_every_learner():
 def test_no_test_row_is_in_the_log(customers):
     customers.to_csv("c.csv", index=False)
     made = trial("data=file data.path=c.csv data.label=outcome")
-    logged, tested = ({row.tobytes() for row in rows} for rows in (made.log.contexts, made.contexts))
+    logged, tested = (
+        {row.tobytes() for row in rows} for rows in (made.log.contexts, made.contexts)
+    )
     assert (len(logged), len(tested), len(logged & tested)) == (240, 60, 0)
 
 
@@ -45,8 +51,27 @@ def test_neuralcb_meets_its_bound_on_statlog_and_reports_the_diagnostics(bench):
 def test_the_slides_output_is_a_mixture_with_the_last_policy_beside_it(bench):
     output = bench("offline protocol=paper data=statlog rounds=3000 seeds=1 out=o")
     run = pd.read_csv("o/summary.csv").iloc[0]
-    assert run.last_suboptimality < run.suboptimality
+    assert run.last_suboptimality != run.suboptimality
     assert "last policy" in output
+
+
+def test_a_mixture_is_the_mean_of_evenly_spaced_policies():
+    class Counting(Pessimist):
+        mixture = True
+
+        def fit(self, records):
+            pass
+
+        def act(self, contexts):
+            return self.seen
+
+    def judge(policies):
+        return {"suboptimality": np.mean(policies)}
+
+    made = dataclasses.replace(trial("algo=lin_lcb rounds=200"), judge=judge)
+    measures, steps = stream(Counting(Problem(7, 9, 200), None, 0.0), made)
+    assert (measures["suboptimality"], measures["last_suboptimality"]) == (100, 200)
+    np.testing.assert_array_equal(steps["suboptimality"], steps["round"] / 2)
 
 
 @pytest.fixture

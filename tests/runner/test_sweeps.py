@@ -50,10 +50,16 @@ def test_every_algorithm_gets_the_same_shuffle(bench):
 
 def test_three_jobs_fail_the_rest_finish_and_all_are_named(bench):
     Path("flaky.py").write_text(FLAKY)
-    words = "run -m algo._target_=flaky.Flaky algo.how=raises,dies,wild,fine rounds=20 seeds=1 jobs=2"
+    words = (
+        "run -m algo._target_=flaky.Flaky algo.how=raises,dies,wild,fine rounds=20 seeds=1 jobs=2"
+    )
     error = bench(f"{words} out=o", fails=True)
     assert "3 of 4 runs failed" in error
-    for how, cause in (("raises", "my own mistake"), ("dies", "worker died"), ("wild", "returned 99")):
+    for how, cause in (
+        ("raises", "my own mistake"),
+        ("dies", "worker died"),
+        ("wild", "returned 99"),
+    ):
         assert cause in error.partition(f"algo.how={how}")[2].partition("algo=")[0]
     assert pd.read_csv("o/summary.csv").how.tolist() == ["fine"]
 
@@ -68,7 +74,9 @@ def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
         time.sleep(0.02)
     workers = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
-    output = process.communicate(timeout=30)[0]  # ends only when every worker has let go of the pipe
+    output = process.communicate(timeout=30)[
+        0
+    ]  # ends only when every worker has let go of the pipe
     assert workers
     if how == signal.SIGINT:
         assert process.returncode == 130
@@ -123,7 +131,10 @@ def test_tune_chooses_on_tuning_seeds_and_reports_on_others(bench):
     output = bench("tune algo=linucb data=magic algo.alpha=0.5,500 rounds=400 seeds=2 jobs=1 out=o")
     assert "chose algo.alpha=0.5" in output
     assert set(bandit_bench.load_results("o/tuning").seed) == {1000, 1001, 1002}
-    assert pd.read_csv("o/summary.csv")[["seed", "alpha"]].to_numpy().tolist() == [[0, 0.5], [1, 0.5]]
+    assert pd.read_csv("o/summary.csv")[["seed", "alpha"]].to_numpy().tolist() == [
+        [0, 0.5],
+        [1, 0.5],
+    ]
 
 
 def test_a_small_table_is_played_once_through_and_the_output_says_so(bench, customers):
@@ -134,7 +145,9 @@ def test_a_small_table_is_played_once_through_and_the_output_says_so(bench, cust
 
 
 def test_long_work_is_announced_and_a_time_limit_cuts_the_rounds(bench, monkeypatch):
-    monkeypatch.setattr("bandit_bench.runner.estimate.seconds", lambda _, source, rounds: 30.0 * rounds)
+    monkeypatch.setattr(
+        "bandit_bench.runner.estimate.seconds", lambda _, source, rounds: 30.0 * rounds
+    )
     output = bench("run algo=linucb rounds=4000 minutes=300 seeds=1 out=o")
     assert "cut to 500 of 4,000 rounds" in output
     assert "expect roughly 4.2 hours" in output

@@ -33,7 +33,9 @@ def test_the_how_to_pages_examples_run(root, bench, customers):
     customers.to_csv("customers.csv", index=False)
     for command in re.findall(r"(?m)^bandit-bench (.*)", page):
         bench(command if command.startswith("report") else f"{command} rounds=300 seeds=2")
-    assert {"EpsilonGreedy", "linucb", "eager"} <= set(bandit_bench.load_results("results/runs").algo)
+    assert {"EpsilonGreedy", "linucb", "eager"} <= set(
+        bandit_bench.load_results("results/runs").algo
+    )
     script = subprocess.run([sys.executable, "compare.py"], capture_output=True, text=True)
     assert script.returncode == 0, script.stderr
     assert "EpsilonGreedy" in script.stdout
@@ -95,10 +97,14 @@ def test_a_policy_on_global_random_numbers_is_repeatable():
 
 def test_runs_from_edited_code_are_not_resumed_or_pooled(spawn):
     body = "    def __init__(self, problem, rng): pass\n    def update(self, *_): pass\n"
-    Path("mine.py").write_text(f"from part import ARM\nclass P:\n{body}    select = lambda *_: ARM\n")
+    Path("mine.py").write_text(
+        f"from part import ARM\nclass P:\n{body}    select = lambda *_: ARM\n"
+    )
     for source in ("ARM = 0", "ARM = 1  # edited"):
         Path("part.py").write_text(source)
-        spawn("run algo._target_=mine.P data=magic rounds=99 seeds=1 out=o resume=true").communicate()
+        spawn(
+            "run algo._target_=mine.P data=magic rounds=99 seeds=1 out=o resume=true"
+        ).communicate()
     runs = bandit_bench.load_results("o")
     assert (runs.source.nunique(), runs.regret.sum()) == (2, 99)
 

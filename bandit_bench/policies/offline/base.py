@@ -48,7 +48,9 @@ class Pessimist:
         self.seen = 0
         self.beta = np.array([0.0 if beta == "auto" else beta])  # for each kind of width
         self._chooser = BetaChooser() if beta == "auto" else None
-        self.block = max(1, 2048 // (problem.arms if problem.per_arm else 4))  # contexts to assess at once
+        self.block = max(
+            1, 2048 // (problem.arms if problem.per_arm else 4)
+        )  # contexts to assess at once
 
     def fit(self, records: Log) -> None:
         raise NotImplementedError
@@ -96,4 +98,6 @@ class Pessimist:
         return {"beta_used": float(self.beta.max())} | own
 
     def _blocks(self, contexts: Array) -> list[Array]:
-        return [contexts[start : start + self.block] for start in range(0, len(contexts), self.block)]
+        return [
+            contexts[start : start + self.block] for start in range(0, len(contexts), self.block)
+        ]

@@ -102,7 +102,11 @@ class PlainNetwork:
             return torch.optim.SGD(self.net.parameters(), lr=spec.eta)
         rates = [1.0] + [min(1.0, 100 / width) for width in spec.widths]
         return torch.optim.AdamW(
-            {"params": layer.parameters(), "lr": spec.eta * r, "weight_decay": spec.weight_decay / r}
+            {
+                "params": layer.parameters(),
+                "lr": spec.eta * r,
+                "weight_decay": spec.weight_decay / r,
+            }
             for layer, r in zip(self.net.layers, rates, strict=False)
         )
 
