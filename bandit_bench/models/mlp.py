@@ -96,7 +96,7 @@ class MLP:
     def backward(self, delta: Tensor) -> None:
         """Fills `gradient`, given the loss's derivative in what `forward` last returned."""
         xp = self.backend.xp
-        ones = xp.ones_like(delta[:, 0]) if self.shape.bias else None
+        ones = xp.ones_like(delta[None, :, 0]) if self.shape.bias else None
         for index, layer_delta in self._deltas(self.layers, self._activations, delta):
             weights, bias = self._gradient_layers[index]
             inputs = self._activations[index]
@@ -106,7 +106,7 @@ class MLP:
                 for rows, block in self._runs:
                     xp.matmul(inputs[rows].T, layer_delta[rows], out=weights[block])
             if bias is not None:
-                xp.matmul(ones, layer_delta, out=bias)  # faster than a sum
+                xp.matmul(ones, layer_delta, out=bias[None])  # faster than a sum
 
     def evaluate(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The last hidden layer and the last layer, (n, 1 or K, ·), for inputs (n, 1 or K, d)."""
