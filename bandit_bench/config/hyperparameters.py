@@ -70,7 +70,7 @@ _CONFLICTS: list[tuple[Callable[[Params], bool], str]] = [
         "algo.trunk needs protocol=tuned",
     ),
     (
-        lambda p: p.get("eta", 0) * p.get("weight_decay", 0) >= 1,
+        lambda p: p.get("weight_decay", "auto") != "auto" and p["eta"] * p["weight_decay"] >= 1,
         "algo.eta × algo.weight_decay must be below 1, or training diverges",
     ),
 ]

@@ -132,7 +132,7 @@ class LearningNetwork(Network):
         inputs = (candidates, self.inputs) if candidates else (self.inputs,)
         readout = candidates or self.outputs or self.width
         self.history = History(problem.rounds, inputs, readout, self.backend)
-        self._trainer = Trainer(self.core, spec, self.history, rng, loss)
+        self._trainer = Trainer(self.core, spec, self.history, rng, problem.arms, loss)
         self._epoch_length = self.rounds_left = spec.epoch_length(0)
         self.centre, self.unit = (0.5, 1.0) if spec.rescale else (0.0, 1.0)
         self.train_seconds, self.train_steps = 0.0, 0

@@ -67,8 +67,8 @@ class Descent:
 class AdamW:
     """AdamW with torch's default moments, and the running average, in one pass over memory."""
 
-    def __init__(self, network: Trainable, spec: NetworkSpec) -> None:
-        self._spec, self._backend = spec, network.backend
+    def __init__(self, network: Trainable, spec: NetworkSpec, decay: float) -> None:
+        self._spec, self._backend, self._decay = spec, network.backend, decay
         zeros = self._backend.zeros
         vectors = network.weights, network.gradient, zeros(network.size), zeros(network.size)
         spans, rates = zip(*network.segments(), strict=True)
@@ -86,7 +86,7 @@ class AdamW:
         columns = np.broadcast_arrays(
             spec.eta * self._rates / (1 - 0.9**t),
             1 / (1 - 0.999**t),
-            np.array(1 - spec.eta * spec.weight_decay),
+            np.array(1 - spec.eta * self._decay),
             np.array(1 - spec.average),
             *np.array([0.1, 0.001, 1e-8, 1e-17]),
         )

@@ -42,12 +42,16 @@ class NetworkSpec(Architecture):
     optimiser: Literal["descent", "adamw"]
     eta: Positive  # η
     tolerance: NonNegative  # descent stops when the loss moves less than this
-    weight_decay: NonNegative
+    weight_decay: NonNegative | Literal["auto"]
     average: Fraction  # AdamW acts on a running average of the weights, with this memory
 
     @property
     def batch_size(self) -> int:
         return self.epoch_length(0) if self.batch == "H" else self.batch
+
+    def decay(self, arms: int) -> float:
+        """With more arms, each output has less of the history to hold it up against the decay."""
+        return 0.5 + 4 / arms if self.weight_decay == "auto" else self.weight_decay
 
     def epoch_length(self, played: int) -> int:
         """Epochs that grow with the history keep a whole run linear in T."""

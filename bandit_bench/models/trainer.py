@@ -50,15 +50,18 @@ class Trainer:
         spec: NetworkSpec,
         history: History,
         rng: np.random.Generator,
+        arms: int,
         loss: Loss = squared_error,
     ) -> None:
         self._network, self._spec, self._history = network, spec, history
         self._backend, self._rng = network.backend, rng
         self._initial = network.weights * spec.restart if spec.restart else None
-        self._stepper = _Stepper(network, spec, loss)
+        adaptive = spec.optimiser == "adamw"
+        optimiser = AdamW(network, spec, spec.decay(arms)) if adaptive else Descent(network, spec)
+        self._stepper = _Stepper(network, optimiser, loss)
         self._blocks = network.shape.blocks if isinstance(network, MLP) else 1
         self._span: _Span | None = None
-        fixed = spec.replay == "epoch" and spec.H != "auto" and spec.optimiser == "descent"
+        fixed = spec.replay == "epoch" and spec.H != "auto" and not adaptive
         if fixed and isinstance(network, MLP) and network.shape.blocks > 1:
             length = spec.epoch_length(0)
             self._span = _Span(network, spec, length, loss) if length <= _LARGEST_SPAN else None
@@ -105,9 +108,8 @@ _Batch = tuple[Tensor, Tensor, Tensor, Sequence[int]]  # inputs, readouts, targe
 class _Stepper:
     """Forward, backward, update. Nothing in the loop waits for the device."""
 
-    def __init__(self, network: Trainable, spec: NetworkSpec, loss: Loss) -> None:
+    def __init__(self, network: Trainable, optimiser: AdamW | Descent, loss: Loss) -> None:
         backend = network.backend
-        optimiser = (AdamW if spec.optimiser == "adamw" else Descent)(network, spec)
         worst = backend.zeros(1)
 
         def step(
@@ -151,7 +153,7 @@ class _Span:
         sizes = [min(length, network.shape.sizes[0]), *network.shape.sizes[1:]]
         shape = dataclasses.replace(network.shape, sizes=sizes, blocks=1)
         self._small = MLP(shape, network.backend)
-        self._stepper = _Stepper(self._small, spec, loss)
+        self._stepper = _Stepper(self._small, Descent(self._small, spec), loss)
 
     def run(self, contexts: Array, batch: _Batch, steps: int) -> tuple[int, float]:
         full, small, put = self._full, self._small, self._full.backend.put

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from bandit_bench.report.groups import Group, Panel
@@ -48,10 +49,21 @@ def draw(panels: list[Panel], stem: Path) -> None:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
+        legends = []
         for index, panel in enumerate(panels, start=1):
             axes = figure.add_subplot(rows, columns, index)
             axes.set_title(textwrap.fill(panel.title, 50))
-            (_dots if _as_dots(panel) else _curves)(axes, panel)
+            if _as_dots(panel):
+                _dots(axes, panel)
+            else:
+                labels = [textwrap.fill(group.legend, 55) for group in panel.groups]
+                legends.append((axes, _curves(axes, panel), labels))
+        # Labels are given by hand, because Matplotlib hides those that start with an underscore.
+        if count == len(legends) > 1 and all(each[2] == legends[0][2] for each in legends):
+            figure.legend(*legends[0][1:], loc="outside upper center", ncols=3, fontsize=9)
+        else:
+            for axes, lines, labels in legends:
+                axes.legend(lines, labels, loc="best")
         if notes := _notes(panels):
             figure.supxlabel("\n".join(notes), fontsize=7.5)
         for suffix, options in (("png", {}), ("pdf", {"metadata": {"CreationDate": None}})):
@@ -64,7 +76,7 @@ def _as_dots(panel: Panel) -> bool:
     return len(panel.groups) > _MOST_CURVES
 
 
-def _curves(axes: Axes, panel: Panel) -> None:
+def _curves(axes: Axes, panel: Panel) -> list[Line2D]:
     variants: Counter[str] = Counter()
     lines = []
     for group in panel.groups:
@@ -92,9 +104,9 @@ def _curves(axes: Axes, panel: Panel) -> None:
     if panel.metric != "value":
         axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.grid(alpha=0.25, lw=0.5)
-    # Given by hand, because Matplotlib hides labels that start with an underscore.
-    axes.legend(lines, [textwrap.fill(group.legend, 55) for group in panel.groups], loc="best")
+    return lines
 
 
 def _dots(axes: Axes, panel: Panel) -> None:

@@ -123,7 +123,10 @@ def arrange(runs: list[Run]) -> list[Panel]:
         protocol = None if group.header.about.get("experiment") == "ablation" else group.protocol
         return problem(group), group.metric, repr(task_settings(group.header)), protocol
 
-    panels = [Panel("", members) for members in grouped(groups, panel_key)]
+    panels = [
+        Panel("", sorted(members, key=lambda group: group.header.config["tag"] or "\uffff"))
+        for members in grouped(groups, panel_key)
+    ]
     for namesakes in grouped(panels, lambda panel: problem(panel.groups[0])):
         differences = _differences([task_settings(panel.groups[0].header) for panel in namesakes])
         for panel, words in zip(namesakes, differences, strict=True):
@@ -145,7 +148,7 @@ def _order(group: Group) -> tuple[Any, ...]:
         group.protocol,
         rank(config["data"]["name"]),
     )
-    return *problem, config["tag"] or "", rank(group.algo), settings
+    return *problem, rank(group.algo), settings
 
 
 def _label(groups: list[Group]) -> None:

@@ -133,7 +133,9 @@ def _online(groups: list[Group]) -> Iterator[Finding]:
 
     widths = sorted(_standing(groups, "neural_linucb", ("algo.m", "algo.L")), key=size)
     for wider in (group for group in widths if size(group) > size(widths[0])):
-        yield from _duel("wider is no worse: m={}, L={}".format(*size(wider)), [wider], widths[:1], _share)
+        yield from _duel(
+            "wider is no worse: m={}, L={}".format(*size(wider)), [wider], widths[:1], _share
+        )
 
 
 def _offline(groups: list[Group]) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ network:
   restart: 0.05
   rescale: true
   optimiser: adamw
-  eta: 2.0e-3
+  eta: 3.0e-3
   tolerance: 0.0
-  weight_decay: 1.0
-  average: 0.95
+  weight_decay: auto
+  average: 0.97

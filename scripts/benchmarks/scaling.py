@@ -15,7 +15,7 @@ from bandit_bench.data.load import load
 from bandit_bench.errors import BenchError
 from benchmarks.measure import Row, command, job, loop
 
-_SHAPES = [(2, 5), (100, 5), (2, 2000), (100, 2000)]  # arms, features
+_SHAPES = [(2, 5), (100, 5), (2, 2000)]  # arms, features
 _SURVEY_ROUNDS = 1000
 
 

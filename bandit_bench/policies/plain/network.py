@@ -100,12 +100,13 @@ class PlainNetwork:
         spec = self.spec
         if spec.optimiser == "descent":
             return torch.optim.SGD(self.net.parameters(), lr=spec.eta)
+        decay = spec.decay(self.problem.arms)
         rates = [1.0] + [min(1.0, 100 / width) for width in spec.widths]
         return torch.optim.AdamW(
             {
                 "params": layer.parameters(),
                 "lr": spec.eta * r,
-                "weight_decay": spec.weight_decay / r,
+                "weight_decay": decay / r,
             }
             for layer, r in zip(self.net.layers, rates, strict=False)
         )
