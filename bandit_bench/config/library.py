@@ -78,7 +78,7 @@ class Library:
     def hydra_config(self, overrides: list[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         try:
             return self.loader.load_configuration("config", overrides, mode)
-        except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
             raise BenchError(" ".join(str(error).split("\n\n")[0].split())) from None
 
     def compose(self, groups: dict[str, Any]) -> dict[str, Any]:

@@ -89,11 +89,16 @@ def _data(defaults: Config, chosen: Config) -> Data:
 
 
 def _algo(
-    file: Config, file_name: str, chosen: Config, protocol: Config, mode: Mode, data: Data,
+    file: Config,
+    file_name: str,
+    chosen: Config,
+    protocol: Config,
+    mode: Mode,
+    data: Data,
     config: Config,
-) -> Algo:  # fmt: skip
+) -> Algo:
     entries = {key: file.pop(key) for key in _COMMANDS if key in file}
-    name = file.pop("name", file_name)
+    name = file.pop("name", None) or file_name
     file.pop("about", None)
     chosen = file | chosen  # what is left of the file is a user's own settings
     plain = config["implementation"] == "plain"
@@ -140,12 +145,16 @@ def _custom(name: str, params: Config, protocol: Config) -> Algo:
         raise BenchError(f"algo={name} needs algo._target_, such as my_module.MyPolicy")
     if name == "custom":
         name = str(getattr(target, "__name__", target)).rpartition(".")[2]
-    name = str(params.pop("name", name))
+    name = str(params.pop("name", None) or name)
     encodings = protocol["encoding"]["network"]
     return Algo(
-        name=name, target=target, params=params, changed=list(params), built_in=False,
+        name=name,
+        target=target,
+        params=params,
+        changed=list(params),
+        built_in=False,
         encodings=encodings,
-    )  # fmt: skip
+    )
 
 
 def _refuse_misplaced(mode: Mode, data: Data, choices: Choices) -> None:

@@ -46,9 +46,14 @@ class SyntheticBandit:
     """Each arm has its own context, uniform on the unit sphere. The seed draws θ and A too."""
 
     def __init__(
-        self, name: str, rounds: int, arms: int, features: int, noise: float,
+        self,
+        name: str,
+        rounds: int,
+        arms: int,
+        features: int,
+        noise: float,
         rng: np.random.Generator,
-    ) -> None:  # fmt: skip
+    ) -> None:
         require_memory(12 * (rounds * arms + features) * features, "the contexts", "Lower rounds.")
         task, contexts, noises = rng.spawn(3)  # so that a short run is the start of a long one
         theta = _unit(task.standard_normal(features, np.float32))

@@ -43,11 +43,13 @@ def estimate_value(
         typical = float(base.mean())
         ends = [
             _estimate(
-                np.append(base, typical), np.append(weights, heavy),
-                np.append(residuals, reward - typical), side * _Z,
+                np.append(base, typical),
+                np.append(weights, heavy),
+                np.append(residuals, reward - typical),
+                side * _Z,
             )
             for side, reward in ((-1, low), (1, high))
-        ]  # fmt: skip
+        ]
         values = np.clip([_estimate(base, weights, residuals, 0), *ends], low, high).tolist()
         result |= dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
     return result

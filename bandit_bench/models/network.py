@@ -11,10 +11,11 @@ from bandit_bench.machine import require_memory
 from bandit_bench.models.backend import Backend, Tensor, backend_for
 from bandit_bench.models.history import History, reward_scale
 from bandit_bench.models.initial import initial_weights
+from bandit_bench.models.losses import Loss, squared_error
 from bandit_bench.models.mlp import MLP, Factor, Shape
 from bandit_bench.models.optimisers import Trainable
 from bandit_bench.models.spec import Architecture, NetworkSpec
-from bandit_bench.models.trainer import Loss, Trainer, squared_error
+from bandit_bench.models.trainer import Trainer
 from bandit_bench.problem import Array, Problem
 
 _CHUNK = 1024  # rows in a forward pass over the history: enough for BLAS, few enough for the cache

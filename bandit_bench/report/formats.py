@@ -1,25 +1,29 @@
 """Writes a table as CSV, Markdown and LaTeX. Users' text stays text in each."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from bandit_bench.store import atomically
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "[": "{[}",
-    "*": "{*}",
-    "\n": " ",
-} | {character: f"\\{character}" for character in "&%$#_{}"}
+_LATEX = str.maketrans(
+    {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "[": "{[}",
+        "*": "{*}",
+        "\n": " ",
+    }
+    | {character: f"\\{character}" for character in "&%$#_{}"}
+)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -51,9 +55,8 @@ def as_markdown(frame: pd.DataFrame) -> str:
 def as_latex(frame: pd.DataFrame) -> str:
     """For the booktabs package."""
 
-    def row(cells: object) -> str:
-        escaped = [str(cell).translate(str.maketrans(_LATEX)) for cell in cells]  # type: ignore[attr-defined]
-        return " & ".join(escaped) + r" \\"
+    def row(cells: Iterable[object]) -> str:
+        return " & ".join(str(cell).translate(_LATEX) for cell in cells) + r" \\"
 
     body = [row(cells) for cells in _texts(frame).itertuples(index=False)]
     begin = rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}"

@@ -12,7 +12,7 @@ from bandit_bench.envs.logs import Behaviour
 from bandit_bench.envs.source import Source, TableSource
 from bandit_bench.models.kernels import effective_dimension
 from bandit_bench.policies.offline.base import Pessimist
-from bandit_bench.problem import Learner, Log
+from bandit_bench.problem import Learner
 from bandit_bench.runner.online import Outcome, Progress
 from bandit_bench.runner.trials import Trial, simulated_trial, users_trial
 
@@ -22,9 +22,12 @@ NTK_INPUTS = 600  # context-arm pairs in the NTK matrix, at the most
 
 
 def perform(
-    learner: Learner, source: Source, settings: Settings, rng: np.random.Generator,
+    learner: Learner,
+    source: Source,
+    settings: Settings,
+    rng: np.random.Generator,
     progress: Progress,
-) -> Outcome:  # fmt: skip
+) -> Outcome:
     if settings.data.kind == "log":
         assert isinstance(source, TableSource)
         trial = users_trial(source, settings, rng)
@@ -75,13 +78,13 @@ def stream(learner: Learner, trial: Trial, progress: Progress = lambda _: None) 
         "update_seconds": learning[-1] - measures["train_seconds"],
     }
     if earlier := [index for index, stop in enumerate(stops) if stop <= math.ceil(n / 4) < n]:
-        growth = learning[-1] / learning[earlier[-1] + 1]  # 1 below is a cost linear in n
+        growth = learning[-1] / learning[earlier[-1] + 1]
         measures["cost_exponent"] = math.log(growth) / math.log(n / stops[earlier[-1]])
     curve = np.array([verdict[metric] for verdict in verdicts], np.float64)
     return measures, {"round": np.array(rounds), metric: curve}
 
 
 def rehearse(learner: Learner, bandit: Bandit, rng: np.random.Generator) -> None:
-    log: Log = Behaviour(bandit, len(bandit.contexts), 1.0, rng).log()[0]
+    log = Behaviour(bandit, len(bandit.contexts), 1.0, rng).log()[0]
     learner.learn(log)
     learner.act(log.contexts)

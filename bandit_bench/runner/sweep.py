@@ -1,6 +1,7 @@
 """Performs jobs on this machine: every seed of each, stored as soon as it ends."""
 
 import contextlib
+import functools
 import logging
 import os
 import shutil
@@ -88,9 +89,12 @@ def _in_process(
     todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
 ) -> Iterator[tuple[int, Outcome | Failure]]:
     for index, (job, header) in todo.items():
-        before = bar.n
         task = Task(job.settings, header.seed, job.source)
-        yield index, attempt(task, 1, lambda t, before=before: bar.update(before + t - bar.n))  # type: ignore[misc]
+        yield index, attempt(task, 1, functools.partial(_advance, bar, bar.n))
+
+
+def _advance(bar: tqdm, before: int, played: int) -> None:
+    bar.update(before + played - bar.n)
 
 
 def _in_workers(
@@ -106,9 +110,7 @@ def _in_workers(
     counters = scratch.resolve() / f"counters-{workers}"
     counters.write_bytes(bytes(8 * (max(todo) + 1)))
     played, before = np.memmap(counters, np.int64, "r"), bar.n
-    return pool.run(
-        tasks, workers, counters, lambda: bar.update(before + int(played.sum()) - bar.n)
-    )
+    return pool.run(tasks, workers, counters, lambda: _advance(bar, before, int(played.sum())))
 
 
 def _scratch(out: Path) -> "tempfile.TemporaryDirectory[str]":

@@ -3,7 +3,9 @@
 import contextlib
 import copy
 import functools
+import importlib
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from bandit_bench.envs.bandits import SyntheticBandit, TableBandit
 from bandit_bench.envs.source import Source, streams
 from bandit_bench.errors import BenchError
 from bandit_bench.problem import Problem
-from bandit_bench.runner import offline, online, user_code
+from bandit_bench.runner import guards, offline, online, user_code
 from bandit_bench.runner.online import Outcome, Progress
 
 
@@ -75,19 +77,28 @@ def perform(task: Task, progress: Progress = lambda _: None) -> tuple[Any, Outco
         if settings.algo.built_in and settings.implementation == "fast":
             _rehearse(settings, make, problem.per_arm)
         else:
-            stack.enter_context(user_code.seeded_globals(task.seed))
-        if settings.device != "cpu":
-            import torch  # noqa: F401  # first, so that its threads are limited too
-        # One thread, so that workers do not fight and the arms do not depend on their number.
-        stack.enter_context(_threads(len(sys.modules)).limit(limits=1))
+            stack.enter_context(guards.seeded_globals(task.seed))
+        stack.enter_context(_one_thread(settings.device))
         policy = make(problem, own)
         if not settings.algo.built_in:
-            guard = user_code.Guarded if settings.mode == "online" else user_code.GuardedLearner
+            guard = guards.Guarded if settings.mode == "online" else guards.GuardedLearner
             policy = guard(policy, problem)
         if settings.mode == "offline":
             return policy, offline.perform(policy, source, settings, world, progress)
         bandit = source.bandit(settings.rounds, world)
         return policy, online.play(policy, bandit, settings.lookahead, progress)
+
+
+@contextlib.contextmanager
+def _one_thread(device: str) -> Iterator[None]:
+    """So that workers do not fight, and the arms do not depend on their number."""
+    torch = sys.modules.get("torch") if device == "cpu" else importlib.import_module("torch")
+    with contextlib.ExitStack() as stack:
+        if torch:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        stack.enter_context(_threads(len(sys.modules)).limit(limits=1))
+        yield
 
 
 @functools.lru_cache(maxsize=1)

@@ -55,9 +55,12 @@ def simulated_trial(source: Source, settings: Settings, rng: np.random.Generator
 
 
 def _linucb_offers(
-    contexts: Array, bandit: Bandit, behaviour: logs.Behaviour, settings: Settings,
+    contexts: Array,
+    bandit: Bandit,
+    behaviour: logs.Behaviour,
+    settings: Settings,
     rng: np.random.Generator,
-) -> Array:  # fmt: skip
+) -> Array:
     """The arm that LinUCB wants in each round, as it learns from what the behaviour does."""
     assert settings.behaviour
     problem = Problem(bandit.arms, contexts.shape[-1], len(contexts), contexts.ndim == 3)

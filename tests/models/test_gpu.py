@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from bandit_bench.models import trainer
+from bandit_bench.envs.logs import Behaviour
+from bandit_bench.models.stepper import Stepper
 from bandit_bench.runner.online import play
 from tests.problems import policy, problem_of, table
 
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
     ],
 )
 def test_no_training_step_waits_for_the_gpu(words, monkeypatch):
-    run, checked = trainer._Stepper.run, []
+    run, checked = Stepper.run, []
 
     def watched(self, batch, steps):
         def strict_batch(step):
@@ -29,7 +30,7 @@ def test_no_training_step_waits_for_the_gpu(words, monkeypatch):
 
         return run(self, strict_batch, steps)
 
-    monkeypatch.setattr(trainer._Stepper, "run", watched)
+    monkeypatch.setattr(Stepper, "run", watched)
     bandit = table()
     try:
         play(policy(f"{words} device=cuda", problem_of(bandit)), bandit)
@@ -40,8 +41,6 @@ def test_no_training_step_waits_for_the_gpu(words, monkeypatch):
 
 @pytest.mark.parametrize("words", ["algo=neuralcb protocol=paper", "algo=neuralcb", "algo=cloning"])
 def test_offline_learners_predict_the_same_on_a_gpu(words):
-    from bandit_bench.envs.logs import Behaviour
-
     bandit, means = table(), []
     log, _ = Behaviour(bandit, 200, 0.5, np.random.default_rng(0)).log()
     for device in ("cpu", "cuda"):

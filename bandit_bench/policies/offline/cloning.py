@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
+from bandit_bench.models.losses import cross_entropy
 from bandit_bench.models.network import LearningNetwork
 from bandit_bench.models.spec import NetworkSpec
-from bandit_bench.models.trainer import cross_entropy
 from bandit_bench.policies.offline.base import Pessimist, feed
 from bandit_bench.problem import Array, Log, Problem
 

@@ -14,9 +14,15 @@ class KernLCB(Pessimist):
     """A model for each arm, or one for all where each arm has its own context."""
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *,
-        lam: float, beta: Any, bandwidth: float, records: int,
-    ) -> None:  # fmt: skip
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        *,
+        lam: float,
+        beta: Any,
+        bandwidth: float,
+        records: int,
+    ) -> None:
         """σ is `bandwidth` times the median distance between logged contexts."""
         super().__init__(problem, rng, beta)
         require_memory(40 * min(records, problem.rounds) ** 2, "the kernel", "Lower algo.records.")

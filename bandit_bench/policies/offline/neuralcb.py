@@ -44,9 +44,17 @@ class SlidesNeuraLCB(_OnGradients):
     mixture = True
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *, lam: float, eta: float,
-        beta: Any = 0.0, covariance: str | None = None, S: float = 1.0, **architecture: Any,
-    ) -> None:  # fmt: skip
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        *,
+        lam: float,
+        eta: float,
+        beta: Any = 0.0,
+        covariance: str | None = None,
+        S: float = 1.0,
+        **architecture: Any,
+    ) -> None:
         super().__init__(problem, rng, 0.0 if beta == "theorem" else beta)
         self.lam, self.eta, self.S, self._theorem = lam, eta, S, beta == "theorem"
         self.attach(Network(problem, Architecture(**architecture), rng), lam, covariance)
@@ -84,9 +92,15 @@ class NeuraLCB(_OnGradients):
     network: LearningNetwork
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *,
-        lam: float = 1.0, beta: Any = 0.0, covariance: str | None = None, **network: Any,
-    ) -> None:  # fmt: skip
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        *,
+        lam: float = 1.0,
+        beta: Any = 0.0,
+        covariance: str | None = None,
+        **network: Any,
+    ) -> None:
         super().__init__(problem, rng, beta)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
         self.attach(self.network, lam, covariance)

@@ -19,10 +19,20 @@ class NeuralLinUCB(PlainPolicy):
     network: PlainNetwork
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *,
-        lam: float, alpha: Any, warmup: int, readout: str = "learned", rebuild: bool = True,
-        nu: float = 1.0, delta: float = 0.1, M: float = 1.0, **network: Any,
-    ) -> None:  # fmt: skip
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        *,
+        lam: float,
+        alpha: Any,
+        warmup: int,
+        readout: str = "learned",
+        rebuild: bool = True,
+        nu: float = 1.0,
+        delta: float = 0.1,
+        M: float = 1.0,
+        **network: Any,
+    ) -> None:
         super().__init__(problem, rng, warmup)
         self.lam, self.alpha, self.rebuild, self.theorem = lam, alpha, rebuild, (nu, delta, M)
         self.network = PlainNetwork(problem, NetworkSpec(**network), rng, readout == "learned")

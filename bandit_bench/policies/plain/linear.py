@@ -11,9 +11,15 @@ from bandit_bench.problem import Array, Problem
 
 class LinUCB(PlainPolicy):
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *,
-        lam: float, alpha: float, intercept: bool, warmup: int,
-    ) -> None:  # fmt: skip
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        *,
+        lam: float,
+        alpha: float,
+        intercept: bool,
+        warmup: int,
+    ) -> None:
         super().__init__(problem, rng, warmup)
         self.alpha, self.intercept = alpha, intercept
         self.ridge = PlainRidge(problem.arms, problem.features + intercept, lam, problem.per_arm)
