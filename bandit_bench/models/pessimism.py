@@ -8,6 +8,7 @@ from bandit_bench.problem import Array, Log
 
 _MULTIPLES = 2.0 ** np.arange(-5, 7)
 _STANDARD_ERRORS = 2.0
+_DRIFT = 0.1  # as a share of the records
 
 
 def lower_bounds(means: Array, widths: Array, beta: Array) -> Array:
@@ -24,19 +25,20 @@ class BetaChooser:
     def __init__(self) -> None:
         self._pieces: deque[tuple[Array, ...]] = deque()
 
-    def __bool__(self) -> bool:
-        return bool(self._pieces)
+    def __len__(self) -> int:
+        return sum(len(piece[0]) for piece in self._pieces)
 
     def add(self, means: Array, widths: Array, records: Log, seen: int) -> None:
         """Means (n, K) and widths (n, K, kinds); `seen` counts the log so far, these included."""
         self._pieces.append((means, widths, records.arms, records.rewards, records.propensities))
-        while sum(len(piece[0]) for piece in list(self._pieces)[1:]) >= seen / 2:
+        while len(self) - len(self._pieces[0][0]) >= seen / 2:
             self._pieces.popleft()
 
-    def best(self) -> Array:
+    def best(self, today: tuple[Array, Array] | None = None) -> Array:
         """The β whose policy has the highest lower end of a doubly robust estimate of its value.
 
-        There is one for each kind of width, and all but one are 0.
+        There is one for each kind of width, and all but one are 0. `today` has the present model's
+        means and widths for the newest records.
         """
         means, widths, arms, rewards, propensities = map(
             np.concatenate, zip(*self._pieces, strict=True)
@@ -47,7 +49,8 @@ class BetaChooser:
         betas = np.vstack([0 * units[0], *(multiple * units for multiple in _MULTIPLES)])
         picks = np.stack([lower_bounds(means, widths, beta).argmax(axis=1) for beta in betas])
         weights = (picks == arms) / propensities
-        floor, rows = rewards.min(), np.arange(len(arms))
+        # A log with no failure in it says nothing for the arms that it avoids.
+        floor, rows = rewards.min() - (np.ptp(rewards) == 0), np.arange(len(arms))
         predicted = np.clip(means[rows, picks], floor, rewards.max()) - floor
         weighted, control = weights * (rewards - floor), predicted * (1 - weights)
 
@@ -60,6 +63,13 @@ class BetaChooser:
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
         lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
         lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * _error(values)
+        if today:
+            # A β was judged with an older model. Of those that are as good as the best, any whose
+            # policy has since changed far more than another's is no longer vouched for.
+            now = np.stack([lower_bounds(*today, beta).argmax(axis=1) for beta in betas])
+            drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
+            good = lower >= lower.max() - _error(values[np.argmax(lower)])
+            lower[drift > drift[good].min() + _DRIFT] = -np.inf
         return np.asarray(betas[np.argmax(lower)])
 
 

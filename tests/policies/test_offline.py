@@ -120,6 +120,12 @@ def test_every_learner_beats_chance(algo, protocol, world):
         assert bandit.regrets(arms, 2000).mean() < share * chance
 
 
+def test_on_a_log_without_failures_the_default_keeps_to_the_logged_arms():
+    bandit = table(3000)
+    arms = taught("algo=neuralcb", bandit, log_of(bandit, 0.0)).act(bandit.contexts)
+    assert bandit.regrets(arms).mean() < 0.3  # greedy loses 0.45
+
+
 def test_cloning_ignores_the_rewards():
     bandit = table()
     log = log_of(bandit, 0.3)

@@ -39,6 +39,7 @@ def last_layer_ridge(network: LearningNetwork, lam: float) -> Ridge:
 class Pessimist:
     mixture = False  # the output is the uniform mixture of the policies along the way
     capacity: int | None = None  # records beyond this many are ignored
+    recheck = 0  # newest records on which the choice of β is checked against the present model
     network: LearningNetwork | None = None
 
     def __init__(
@@ -70,8 +71,9 @@ class Pessimist:
                 self._chooser.add(*self.bounds(piece.contexts), piece, self.seen + len(piece))
             self.fit(piece)
             self.seen += len(piece)
-        if self._chooser:  # true once it has records
-            self.beta = self._chooser.best()
+        if self._chooser and len(records):  # a chooser is true once it has records
+            newest = records.contexts[-min(len(records), len(self._chooser), self.recheck) :]
+            self.beta = self._chooser.best(self.bounds(newest) if self.recheck else None)
 
     def means(self, contexts: Array) -> Array:
         """The predictions, on the model's own scale."""
