@@ -1,5 +1,4 @@
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -28,10 +27,9 @@ def main(names: list[str]) -> None:
         where = f"{environment('cpu')['hardware']}, {os.cpu_count()} cores"
         text = f"{table}\n\n`scripts/benchmark {name}` on {where}."
         print(f"\n{text}\n", flush=True)
-        before, _, after = re.split(
-            rf"(?s)(?<=<!-- {name} -->\n)(.*?)(?=<!-- end -->)", PAGE.read_text("utf-8")
-        )
-        PAGE.write_text(f"{before}{text}\n{after}", "utf-8")
+        before, marker, rest = PAGE.read_text("utf-8").partition(f"<!-- {name} -->\n")
+        after = rest[rest.index("<!-- end -->") :]
+        PAGE.write_text(f"{before}{marker}{text}\n{after}", "utf-8")
 
 
 if __name__ == "__main__":
