@@ -162,7 +162,7 @@ def test_a_users_module_is_trained_as_the_trunk(world):
     bandit, words = world(1200), f"algo=neural_linucb algo.trunk={__name__}.trunk"
     trained, untrained = (
         bandit.regrets(arms_of(f"{words} {steps}", bandit))[-500:].sum()
-        for steps in ("algo.eta=0.01", "algo.steps=0")
+        for steps in ("algo.eta=0.01 algo.weight_decay=0.1", "algo.steps=0")
     )
     assert trained < 0.7 * untrained
 

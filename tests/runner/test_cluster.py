@@ -34,7 +34,7 @@ def test_a_sweep_on_slurm_equals_a_local_one_and_names_every_failed_job(on_slurm
             f"algo.eta={eta}.0 algo.weight_decay=0.0 (seeds 0, 1): training diverged"
             in process.stderr
         )
-    bench(f"{SWEEP} algo.weight_decay=0 jobs=1 out=local")
+    bench(f"{SWEEP} algo.weight_decay=0 algo.eta=0.002 jobs=1 out=local")
     cluster, local = (
         bandit_bench.load_results(out)[["seed", "regret"]] for out in ("cluster", "local")
     )
