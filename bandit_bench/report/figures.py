@@ -60,7 +60,10 @@ def draw(panels: list[Panel], stem: Path) -> None:
                 legends.append((axes, _curves(axes, panel), labels))
         # Labels are given by hand, because Matplotlib hides those that start with an underscore.
         if count == len(legends) > 1 and all(each[2] == legends[0][2] for each in legends):
-            figure.legend(*legends[0][1:], loc="outside upper center", ncols=3, fontsize=9)
+            _, lines, labels = legends[0]
+            widest = max(len(line) for label in labels for line in label.splitlines())
+            across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
+            figure.legend(lines, labels, loc="outside upper center", ncols=across, fontsize=9)
         else:
             for axes, lines, labels in legends:
                 axes.legend(lines, labels, loc="best")

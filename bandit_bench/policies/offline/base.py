@@ -49,9 +49,8 @@ class Pessimist:
         self.seen = 0
         self.beta = np.array([0.0 if beta == "auto" else beta])  # for each kind of width
         self._chooser = BetaChooser() if beta == "auto" else None
-        self.block = max(
-            1, 2048 // (problem.arms if problem.per_arm else 4)
-        )  # contexts to assess at once
+        # contexts to assess at once
+        self.block = max(1, 2048 // (problem.arms if problem.per_arm else 4))
 
     def fit(self, records: Log) -> None:
         raise NotImplementedError
