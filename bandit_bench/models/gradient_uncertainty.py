@@ -6,24 +6,27 @@ from bandit_bench.models.compiled import compiled
 from bandit_bench.models.mlp import MLP, Factor
 from bandit_bench.models.network import Network
 from bandit_bench.models.ridge import Ridge
-from bandit_bench.problem import Array
+from bandit_bench.problem import Array, Problem
 
 
 def gradient_uncertainty(network: Network, lam: float, covariance: str) -> "Diagonal | Full":
     assert isinstance(network.core, MLP)
     kind = Diagonal if covariance == "diagonal" else Full
-    return kind(network.core, network.problem.arms, lam)
+    return kind(network.core, network.problem, lam)
 
 
 class Diagonal:
     """A layer's gradient is x ⊗ δ, so Σg²/Z over it is (x²)ᵀ(1/Z)(δ²): no gradient is formed.
 
+    Z only grows, so the variances at the start of a block are ceilings for the rest of it. Where
+    those settle a round, Z is not read, and the updates wait to be made in one matrix product.
+
     The division by m undoes the √m in equation 2.4, so it applies only to networks that have it.
     """
 
-    def __init__(self, mlp: MLP, arms: int, lam: float) -> None:
+    def __init__(self, mlp: MLP, problem: Problem, lam: float) -> None:
         shape = mlp.shape
-        self.block = int(np.clip(2**18 // (arms * max(shape.sizes[1:])), 1, 256))
+        self.block = int(np.clip(2**18 // (problem.arms * max(shape.sizes[1:])), 1, 256))
         self._scale = 1 / shape.gain**2
         self._flat = np.full((2, mlp.size), [[lam], [1 / lam]], mlp.backend.dtype)  # Z and 1/Z
         self._z, self._inverse = [], []  # a layer's is (1 or K blocks, inputs, outputs)
@@ -32,41 +35,46 @@ class Diagonal:
             blocks = shape.blocks if index == 0 else 1
             self._z.append(z.reshape(blocks, -1, columns))
             self._inverse.append(inverse.reshape(blocks, -1, columns))
-        self._variance = np.zeros(arms)
+        self._waiting: list[tuple[int, int]] = []  # the rows and arms of updates
 
     def prepare(self, factors: list[Factor]) -> None:
-        self._layers = [
-            (*squares, z, inverse)
-            for squares, z, inverse in zip(
-                self._squares(factors), self._z, self._inverse, strict=True
-            )
-        ]
+        self._flush()
+        self._prepared = self._squares(factors)
+        self._ceilings: Array | None = None
+
+    def ceiling(self, row: int) -> Array:
+        """No less than each arm's variance, and cheap."""
+        if self._ceilings is None:
+            self._ceilings = self._variances(self._prepared, slice(None))
+        return self._ceilings[row]  # type: ignore[no-any-return]
 
     def variance(self, row: int) -> Array:
-        self._variance.fill(0)
-        for inputs, deltas, _, inverse in self._layers:
-            _add_variance(row, inputs, deltas, inverse, self._variance)
-        return self._variance
+        self._flush()
+        return self._variances(self._prepared, slice(row, row + 1))[0]  # type: ignore[no-any-return]
 
     def update(self, row: int, arm: int) -> None:
-        for layer in self._layers:
-            _add_gradient(row, arm, *layer)
+        self._waiting.append((row, arm))
 
     def assess(self, factors: list[Factor]) -> Array:
         """The variances of many rounds, (n, K), with no update between them."""
-        total = np.zeros(factors[0].deltas.shape[:2])
-        for (inputs, deltas), inverse in zip(self._squares(factors), self._inverse, strict=True):
-            if len(inverse) > 1:
-                weighted = (inputs[:, 0] @ inverse).swapaxes(0, 1)
-            else:
-                weighted = inputs.reshape(-1, inputs.shape[-1]) @ inverse[0]
-                weighted = weighted.reshape(*inputs.shape[:2], -1)
-            total += np.einsum("...j,...j->...", weighted, deltas)
-        return total
+        self._flush()
+        return self._variances(self._squares(factors), slice(None))
 
     def add(self, gradient: Array) -> None:
         """The update for a gradient that has been formed anyway."""
         _add_squares(gradient, gradient.dtype.type(self._scale), *self._flat)
+
+    def _variances(self, squares: list[tuple[Array, Array]], rows: slice) -> Array:
+        total = np.zeros(squares[0][1][rows].shape[:2])
+        for (inputs, deltas), inverse in zip(squares, self._inverse, strict=True):
+            _add_variances(inputs[rows], deltas[rows], inverse, total)
+        return total
+
+    def _flush(self) -> None:
+        if self._waiting:
+            updates, self._waiting = np.array(self._waiting), []
+            for squares, z, inverse in zip(self._prepared, self._z, self._inverse, strict=True):
+                _add_gradients(updates, *squares, z, inverse)
 
     def _squares(self, factors: list[Factor]) -> list[tuple[Array, Array]]:
         return [
@@ -78,9 +86,9 @@ class Diagonal:
 class Full:
     """The whole matrix: ridge regression's A, with g/√m as the features."""
 
-    def __init__(self, mlp: MLP, arms: int, lam: float) -> None:
+    def __init__(self, mlp: MLP, problem: Problem, lam: float) -> None:
         advice = "Use algo.covariance=diagonal, or lower algo.m and algo.k."
-        self._ridge = Ridge(arms, mlp.size, lam, shared=True, advice=advice)
+        self._ridge = Ridge(problem, mlp.size, lam, shared=True, advice=advice)
         self._gain = mlp.shape.gain
         self.block = self._ridge.block
 
@@ -89,6 +97,8 @@ class Full:
 
     def variance(self, row: int) -> Array:
         return self._ridge.predict(row)[1]
+
+    ceiling = variance
 
     def update(self, row: int, arm: int) -> None:
         self._ridge.update(row, arm, 0.0)
@@ -112,30 +122,41 @@ class Full:
 
 
 @compiled
-def _add_variance(row: int, inputs: Array, deltas: Array, inverse: Array, total: Array) -> None:
-    copies, blocks = inputs.shape[1], len(inverse)
-    weighted = np.empty(inverse.shape[2], inverse.dtype)
-    for arm in range(len(total)):
-        if arm < max(copies, blocks):  # otherwise the arms share this product
-            np.dot(inputs[row, min(arm, copies - 1)], inverse[min(arm, blocks - 1)], weighted)
-        part = weighted.dtype.type(0)
-        for j in range(len(weighted)):
-            part += weighted[j] * deltas[row, arm, j]
-        total[arm] += part
+def _add_variances(inputs: Array, deltas: Array, inverse: Array, total: Array) -> None:
+    n, copies, width = inputs.shape
+    arms = deltas.shape[1]
+    for block in range(len(inverse)):
+        weighted = _product(inputs.reshape(n * copies, width), inverse[block])
+        for row in range(n):
+            for arm in range(block, block + 1 if len(inverse) > 1 else arms):
+                left, right = weighted[row * copies + min(arm, copies - 1)], deltas[row, arm]
+                part = weighted.dtype.type(0)
+                for j in range(len(left)):
+                    part += left[j] * right[j]
+                total[row, arm] += part
 
 
 @compiled
-def _add_gradient(
-    row: int, arm: int, inputs: Array, deltas: Array, z: Array, inverse: Array
-) -> None:
-    x, delta = inputs[row, min(arm, inputs.shape[1] - 1)], deltas[row, arm]
-    block, one = min(arm, len(z) - 1), z.dtype.type(1)
-    for i in range(len(x)):
-        if x[i] != 0:  # half of a ReLU layer, and most of an image
-            square, sums, inverses = x[i], z[block, i], inverse[block, i]
-            for j in range(len(delta)):
-                sums[j] += square * delta[j]
-                inverses[j] = one / sums[j]
+def _product(left: Array, right: Array) -> Array:
+    """BLAS is quicker at one row if it is told so."""
+    return np.asarray(np.dot(left[0], right).reshape(1, -1) if len(left) == 1 else left @ right)
+
+
+@compiled
+def _add_gradients(updates: Array, inputs: Array, deltas: Array, z: Array, inverse: Array) -> None:
+    one = z.dtype.type(1)
+    for block in range(len(z)):
+        mine = updates[updates[:, 1] == block] if len(z) > 1 else updates
+        if not len(mine):
+            continue
+        x = np.empty((len(mine), z.shape[1]), z.dtype)
+        delta = np.empty((len(mine), z.shape[2]), z.dtype)
+        for index, (row, arm) in enumerate(mine):
+            x[index], delta[index] = inputs[row, min(arm, inputs.shape[1] - 1)], deltas[row, arm]
+        added, sums, inverses = np.dot(x.T, delta).ravel(), z[block].ravel(), inverse[block].ravel()
+        for i in range(len(added)):
+            sums[i] += added[i]
+            inverses[i] = one / sums[i]
 
 
 @compiled

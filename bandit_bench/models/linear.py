@@ -10,7 +10,7 @@ class LinearModel:
     def __init__(self, problem: Problem, lam: float, intercept: bool) -> None:
         self._inputs, self._dimension = problem.features, problem.features + intercept
         advice = "Use fewer columns or arms, or a neural algorithm."
-        self.ridge = Ridge(problem.arms, self._dimension, lam, problem.per_arm, advice)
+        self.ridge = Ridge(problem, self._dimension, lam, problem.per_arm, advice)
 
     def features(self, contexts: Array) -> Array:
         """(n, 1 or K, D), closing with the intercept's 1."""

@@ -34,6 +34,18 @@ def thompson(mean: Array, variance: Array, alpha: float, rng: np.random.Generato
     return greedy(_perturb(mean, variance, alpha, rng.standard_normal(len(mean))), rng)
 
 
+def settled(mean: Array, ceiling: Array, weights: Array) -> int | None:
+    """The arm with the highest mean + weight·√variance, if it is so for all variances up to the
+    ceilings."""
+    arm = _sure_best(mean, ceiling, weights)
+    return None if arm == _TIE else arm
+
+
+def weighted(mean: Array, variance: Array, weights: Array, rng: np.random.Generator) -> int:
+    """The arm with the highest mean + weight·√variance."""
+    return greedy(_perturb(mean, variance, 1.0, weights.copy()), rng)
+
+
 def joint_thompson(mean: Array, covariance: Array, alpha: float, rng: np.random.Generator) -> int:
     """The best arm under one draw of a θ that the arms share."""
     draws = rng.standard_normal(len(mean))
@@ -74,6 +86,20 @@ def _only_best(mean: Array, variance: Array, alpha: float, draw: float) -> int:
     if ties == 1:
         return int(best)
     return _TIE if draw < 0 else int(np.flatnonzero(scores >= floor)[int(draw * ties)])
+
+
+@compiled
+def _sure_best(mean: Array, ceiling: Array, weights: Array) -> int:
+    best, rival, least = np.argmax(mean), -np.inf, 0.0
+    for arm in range(len(mean)):
+        reach = 1.001 * weights[arm] * np.sqrt(ceiling[arm])  # with room for rounding
+        if not np.isfinite(mean[arm] + reach):
+            return _TIE
+        if arm == best:
+            least = mean[arm] + min(reach, 0.0)
+        else:
+            rival = max(rival, mean[arm] + max(reach, 0.0))
+    return int(best) if least - rival > 1e-9 * abs(least) else _TIE
 
 
 @compiled

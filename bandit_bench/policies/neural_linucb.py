@@ -42,7 +42,7 @@ class NeuralLinUCB(BlockPolicy):
         # line 2
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng, readout == "learned")
         d = self.network.dimension
-        self.ridge = Ridge(problem.arms, d, lam, self.shares_theta(), "Lower algo.k.")
+        self.ridge = Ridge(problem, d, lam, self.shares_theta(), "Lower algo.k.")
         self.block = self.ridge.block
         self._theta_0 = rng.normal(0, d**-0.5, d)
 

@@ -18,7 +18,6 @@ from bandit_bench.problem import Array, Problem
 
 class NeuralUCB(BlockPolicy):
     network: LearningNetwork
-    rule = staticmethod(rules.ucb)
 
     def __init__(
         self,
@@ -32,7 +31,7 @@ class NeuralUCB(BlockPolicy):
         **network: Any,
     ) -> None:
         super().__init__(problem, rng, warmup)
-        self.alpha = alpha
+        self.alphas = np.full(problem.arms, alpha, float)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
         self.uncertainty = gradient_uncertainty(self.network, lam, covariance)
         self.block = self.uncertainty.block
@@ -44,8 +43,16 @@ class NeuralUCB(BlockPolicy):
         self._gradient_seconds += perf_counter() - began
         self.uncertainty.prepare(factors)
 
+    def weights(self) -> Array:
+        """What multiplies each arm's width."""
+        return self.alphas
+
     def choose(self, row: int) -> int:
-        return self.rule(self._means[row], self.uncertainty.variance(row), self.alpha, self.rng)
+        mean, weights = self._means[row], self.weights()
+        arm = rules.settled(mean, self.uncertainty.ceiling(row), weights)
+        if arm is None:
+            arm = rules.weighted(mean, self.uncertainty.variance(row), weights, self.rng)
+        return arm
 
     def learn(self, row: int, context: Array, arm: int, reward: float) -> None:
         self.uncertainty.update(row, arm)
@@ -57,4 +64,6 @@ class NeuralUCB(BlockPolicy):
 
 
 class NeuralTS(NeuralUCB):
-    rule = staticmethod(rules.thompson)
+    def weights(self) -> Array:
+        weights: Array = self.alphas * self.rng.standard_normal(self.problem.arms)
+        return weights

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -41,3 +43,19 @@ def test_ties_in_a_batch_are_broken_evenly_among_the_best():
 )
 def test_two_valued_rewards_become_plus_and_minus_a_half(rewards, expected):
     assert reward_scale(np.array(rewards, float)) == expected
+
+
+def test_a_round_is_settled_only_if_no_variance_under_the_ceilings_changes_the_arm():
+    rng, settled = np.random.default_rng(0), 0
+    for _ in range(500):
+        mean, weights, ceiling = rng.normal(size=4), rng.normal(0, 0.5, 4), rng.random(4)
+        if (arm := rules.settled(mean, ceiling, weights)) is not None:
+            settled += 1
+            for share in itertools.product([0, 1], repeat=4):
+                assert rules.weighted(mean, ceiling * share, weights, rng) == arm
+    assert 100 < settled < 450
+
+
+@pytest.mark.parametrize("mean", [[1.0, 1.0, 0.0], [1.0, 0.0, np.nan], [np.inf, 0.0, 0.0]])
+def test_ties_and_bad_scores_are_never_settled(mean):
+    assert rules.settled(np.array(mean), np.zeros(3), np.ones(3)) is None

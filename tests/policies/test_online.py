@@ -28,6 +28,7 @@ def test_linear_thompson_samples_have_the_posteriors_moments(monkeypatch):
 
 def scores_drawn(sampler, context, monkeypatch, count=6000):
     drawn = []
+    monkeypatch.setattr("bandit_bench.models.rules.settled", lambda *_: None)
     monkeypatch.setattr(
         "bandit_bench.models.rules.greedy", lambda scores, rng: drawn.append(scores.copy())
     )

@@ -33,7 +33,7 @@ def feed(network: LearningNetwork, records: Log) -> None:
 
 
 def last_layer_ridge(network: LearningNetwork, lam: float) -> Ridge:
-    return Ridge(network.problem.arms, network.dimension, lam, not network.heads, "Lower algo.k.")
+    return Ridge(network.problem, network.dimension, lam, not network.heads, "Lower algo.k.")
 
 
 class Pessimist:
