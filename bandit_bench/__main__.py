@@ -1,6 +1,6 @@
 import sys
 
-from bandit_bench.cli import main
+from bandit_bench.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

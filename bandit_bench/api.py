@@ -28,7 +28,7 @@ from bandit_bench.problem import Learner
 from bandit_bench.report import folder, tables
 from bandit_bench.report.groups import arrange
 from bandit_bench.runner.jobs import Planner
-from bandit_bench.runner.task import Task, perform
+from bandit_bench.runner.task import Task
 from bandit_bench.store import Run
 
 __all__ = ["BenchError", "LearnedPolicy", "learn", "load_results", "offline", "run", "tune"]
@@ -85,6 +85,8 @@ def learn(*words: str, **settings: Any) -> LearnedPolicy:
     (job_settings, *others) = plain_plan(library, "offline", {"rounds": [10**8]} | sweep).jobs
     if others or job_settings.data.kind == "synthetic":
         raise BenchError("learn takes one setting, on a log or a table")
+    from bandit_bench.runner.perform import perform
+
     job = Planner({}).job(job_settings)
     assert job.loaded
     assert isinstance(job.source, TableSource)

@@ -1,6 +1,7 @@
 """The `bandit-bench` command. Heavy imports wait until the settings are known to be good."""
 
 import argparse
+import gc
 import io
 import shlex
 import signal
@@ -63,7 +64,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(argv: list[str] | None = None) -> int:
+def program() -> int:
+    """`main`, in a process that does nothing else."""
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
+    status = main(own_process=True)
+    gc.freeze()  # or the interpreter spends a third of a second collecting before it exits
+    return status
+
+
+def main(argv: list[str] | None = None, own_process: bool = False) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = _parser()
     options = parser.parse_intermixed_args(argv)
@@ -75,7 +84,7 @@ def main(argv: list[str] | None = None) -> int:
     console.speak()
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _dispatch(options, argv)
+        _dispatch(options, argv, own_process)
     except BrokenPipeError:
         return 141  # as under `| head`
     except (BenchError, OSError) as error:
@@ -91,7 +100,7 @@ def main(argv: list[str] | None = None) -> int:
     return 0
 
 
-def _dispatch(options: argparse.Namespace, argv: list[str]) -> None:
+def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -> None:
     command, words = options.command, options.words
     if command not in _COMMANDS:
         raise unknown("command", command, _COMMANDS)
@@ -108,7 +117,9 @@ def _dispatch(options: argparse.Namespace, argv: list[str]) -> None:
     from bandit_bench import commands
     from bandit_bench.config.library import Library
     from bandit_bench.config.overrides import parse
+    from bandit_bench.runner.pool import Pool
 
+    Pool.forking = own_process
     library = Library(options.config_dir)
     # Where the runs went says nothing about them, and may be private.
     recorded = [word for word in argv if not word.startswith(("out=", "resume="))]

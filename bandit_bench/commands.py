@@ -9,6 +9,7 @@ from bandit_bench.config.overrides import Sweep
 from bandit_bench.config.plan import Plan, plain_plan, tuning_plan
 from bandit_bench.config.settings import Mode
 from bandit_bench.errors import BenchError
+from bandit_bench.runner.pool import Pool
 
 if TYPE_CHECKING:
     from bandit_bench.store import Run
@@ -37,17 +38,14 @@ def reproduce(library: Library, name: str, sweep: Sweep, command: str) -> None:
 
 
 def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
-    from bandit_bench.runner.pool import Pool
-
     with Pool() as pool:
         if not plan.launcher and plan.workers() > 1:
             pool.start(plan.workers())
+        from bandit_bench.report.folder import report_own  # while the workers import their share
         from bandit_bench.runner.campaign import Campaign
 
         results = Campaign(plan, library, pool, command).carry_out()
     if results.runs:
-        from bandit_bench.report.folder import report_own
-
         report_own(results.runs, plan.out)
     if results.failures:
         raise BenchError(results.account_of_failures())

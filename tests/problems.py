@@ -10,7 +10,7 @@ from bandit_bench.config.resolve import resolve
 from bandit_bench.envs.bandits import SyntheticBandit, TableBandit
 from bandit_bench.problem import Problem
 from bandit_bench.runner.online import play
-from bandit_bench.runner.task import maker
+from bandit_bench.runner.perform import maker
 
 LINEAR = ["linucb", "lin_ts"]
 NEURAL = ["neural_linucb", "neural_linear", "neural_ucb", "neural_ts", "neural_greedy", "squarecb"]

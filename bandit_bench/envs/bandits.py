@@ -9,8 +9,16 @@ from bandit_bench.machine import require_memory
 from bandit_bench.problem import Array
 
 
+class Contexts(Protocol):
+    """(rounds, d) or (rounds, K, d): an array, or something that makes a slice of one."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rounds: slice, /) -> Array: ...
+
+
 class Bandit(Protocol):
-    contexts: Array  # (rounds, d), or (rounds, K, d)
+    contexts: Contexts
     arms: int
     best: Array  # (rounds,) the arm with the highest expected reward
 
@@ -23,7 +31,7 @@ class Bandit(Protocol):
 class TableBandit:
     """The reward is 1 for the row's class and 0 otherwise, so regret counts mistakes."""
 
-    def __init__(self, contexts: Array, labels: Array, arms: int) -> None:
+    def __init__(self, contexts: Contexts, labels: Array, arms: int) -> None:
         self.contexts, self.best, self.arms = contexts, labels, arms
         self._labels: list[int] = labels.tolist()
 
@@ -59,8 +67,9 @@ class SyntheticBandit:
         theta = _unit(task.standard_normal(features, np.float32))
         matrix = task.standard_normal((features, features), np.float32)
         self.arms = arms
-        self.contexts = _unit(contexts.standard_normal((rounds, arms, features), np.float32))
-        expected = REWARDS[name](self.contexts.reshape(-1, features), theta, matrix)
+        drawn = _unit(contexts.standard_normal((rounds, arms, features), np.float32))
+        self.contexts: Contexts = drawn
+        expected = REWARDS[name](drawn.reshape(-1, features), theta, matrix)
         self._expected = expected.reshape(rounds, arms).astype(np.float64)
         self._noise = noise * noises.standard_normal(rounds)
         self.best = self._expected.argmax(axis=1)

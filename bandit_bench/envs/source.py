@@ -6,9 +6,24 @@ import numpy as np
 
 from bandit_bench.config.settings import Data
 from bandit_bench.data.encoding import Encoder
-from bandit_bench.data.table import Table
+from bandit_bench.data.table import Columns, Table
 from bandit_bench.envs.bandits import Bandit, SyntheticBandit, TableBandit
 from bandit_bench.problem import Array, Problem
+
+
+@dataclass(frozen=True)
+class EncodedRows:
+    """Encodes rounds when they are asked for, so that a long run never holds them all."""
+
+    encoder: Encoder
+    columns: Columns
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rounds: slice) -> Array:
+        return self.encoder(self.columns, self.rows[rounds])
 
 
 @dataclass(frozen=True)
@@ -25,7 +40,7 @@ class TableSource:
 
     def bandit(self, rounds: int, rng: np.random.Generator) -> Bandit:
         rows = self.rows(rounds, rng)
-        contexts = self.encoder(self.table.columns, rows)
+        contexts = EncodedRows(self.encoder, self.table.columns, rows)
         return TableBandit(contexts, self.table.labels[rows], len(self.table.arms))
 
 

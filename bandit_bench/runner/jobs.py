@@ -13,7 +13,6 @@ from bandit_bench.data.load import Loaded, load
 from bandit_bench.envs import logs
 from bandit_bench.envs.source import Source, SyntheticSource, TableSource
 from bandit_bench.runner import estimate, provenance, user_code
-from bandit_bench.runner.task import trunk_of
 from bandit_bench.store import Header
 
 log = logging.getLogger(__name__)
@@ -127,7 +126,8 @@ def _rounds(settings: Settings, rows: int) -> tuple[int, str | None]:
 def _user_objects(settings: Settings) -> list[Any]:
     algo = settings.algo
     if algo.built_in:
-        return [] if algo.params.get("trunk") is None else [trunk_of(settings)]
+        trunk = algo.params.get("trunk")
+        return [] if trunk is None else [user_code.trunk_of(trunk)]
     target = user_code.locate(algo.target, "algo._target_")
     methods = ("select", "update") if settings.mode == "online" else ("learn", "act")
     user_code.check_interface(target, algo.params, methods)

@@ -13,7 +13,7 @@ from bandit_bench.envs.source import Source, TableSource
 from bandit_bench.models.kernels import effective_dimension
 from bandit_bench.policies.offline.base import Pessimist
 from bandit_bench.problem import Learner
-from bandit_bench.runner.online import Outcome, Progress
+from bandit_bench.runner.task import Outcome, Progress
 from bandit_bench.runner.trials import Trial, simulated_trial, users_trial
 
 _MIXED = 10  # evenly spaced policies that stand for a mixture

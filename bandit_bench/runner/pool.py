@@ -1,29 +1,37 @@
 """Tasks across worker processes. A task that fails, or kills its worker, harms no other."""
 
+import contextlib
+import importlib
+import multiprocessing
 import os
-import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from multiprocessing import forkserver
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import loky
+import psutil
 
 if TYPE_CHECKING:
-    from bandit_bench.runner.online import Outcome
-    from bandit_bench.runner.task import Failure, Task
+    from bandit_bench.runner.task import Failure, Outcome, Task
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_PRELOAD = "bandit_bench.runner.preload"
 
 
 class Pool:
     """Each worker is an executor of its own, because one death breaks a whole executor."""
 
+    # Forks of one server share its imports, but they run the main module again. So this is for
+    # the command line, and not for a user's script.
+    forking = False
+
     def __init__(self) -> None:
         self._executors: list[Any] = []
+        self._context: Any = None
 
     def __enter__(self) -> "Pool":
         return self
@@ -34,8 +42,13 @@ class Pool:
 
     def start(self, workers: int) -> None:
         """Starts workers early, so that they import while the caller loads the data."""
-        while len(self._executors) < workers:
-            self._executors.append(_executor())
+        if self.forking:
+            with contextlib.suppress(OSError):  # as when TMPDIR is too long a path for a socket
+                forkserver.set_forkserver_preload([_PRELOAD])
+                forkserver.ensure_running()
+                self._context = multiprocessing.get_context("forkserver")
+                return
+        self._hire(workers)
 
     def run(
         self, tasks: dict[int, "Task"], workers: int, counters: Path, tick: Callable[[], None]
@@ -43,7 +56,7 @@ class Pool:
         """Yields outcomes as they come. Task i writes its rounds to slot i of `counters`."""
         from bandit_bench.runner.task import Failure
 
-        self.start(workers)
+        self._hire(workers)
         waiting, idle = deque(tasks), list(range(workers))
         running: dict[Future[Any], tuple[int, int]] = {}
         done: list[tuple[int, Outcome | Failure]] = []
@@ -60,7 +73,7 @@ class Pool:
                 try:
                     done.append((index, work.result()))
                 except BrokenExecutor:
-                    self._executors[slot] = _executor()
+                    self._executors[slot] = self._executor()
                     done.append(
                         (index, Failure("its worker died: it crashed, or ran out of memory"))
                     )
@@ -70,29 +83,31 @@ class Pool:
                     )
             tick()
 
+    def _hire(self, workers: int) -> None:
+        self._executors += [self._executor() for _ in range(len(self._executors), workers)]
 
-def _executor() -> Any:
-    executor = loky.ProcessPoolExecutor(1, env=_ONE_THREAD)
-    executor.submit(_begin, os.getpid())
-    return executor
+    def _executor(self) -> Any:
+        executor = loky.ProcessPoolExecutor(1, context=self._context)
+        executor.submit(_begin, os.getpid())
+        return executor
 
 
 def _begin(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
-    import bandit_bench.runner.task  # noqa: F401
+    importlib.import_module(_PRELOAD)
 
 
 def _work(task: "Task", workers: int, counters: Path, index: int) -> "Outcome | Failure":
     import numpy as np
 
-    from bandit_bench.runner.task import attempt
+    from bandit_bench.runner.perform import attempt
 
     played = np.asarray(np.memmap(counters, np.int64, "r+"))
     return attempt(task, workers, lambda rounds: played.__setitem__(index, rounds))

@@ -19,10 +19,9 @@ from bandit_bench import store
 from bandit_bench.errors import BenchError
 from bandit_bench.runner import estimate
 from bandit_bench.runner.jobs import Job
-from bandit_bench.runner.online import Outcome
 from bandit_bench.runner.pool import Pool
 from bandit_bench.runner.results import Results
-from bandit_bench.runner.task import Failure, Task, attempt
+from bandit_bench.runner.task import Failure, Outcome, Task
 from bandit_bench.store import Header, Run
 
 log = logging.getLogger(__name__)
@@ -88,6 +87,8 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
 def _in_process(
     todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
 ) -> Iterator[tuple[int, Outcome | Failure]]:
+    from bandit_bench.runner.perform import attempt
+
     for index, (job, header) in todo.items():
         task = Task(job.settings, header.seed, job.source)
         yield index, attempt(task, 1, functools.partial(_advance, bar, bar.n))

@@ -40,9 +40,10 @@ def simulated_trial(source: Source, settings: Settings, rng: np.random.Generator
     behaviour = logs.Behaviour(bandit, n, settings.behaviour.epsilon, rng)
     offered = None
     if settings.behaviour.lam is not None:
-        contexts = bandit.contexts[:n]
         if isinstance(source, TableSource) and source.behaviour_encoder:
             contexts = source.behaviour_encoder(source.table.columns, source.rows(n, same_shuffle))
+        else:
+            contexts = bandit.contexts[:n]
         offered = _linucb_offers(contexts, bandit, behaviour, settings, rng)
     log, kappa = behaviour.log(offered)
 

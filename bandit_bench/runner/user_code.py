@@ -53,6 +53,11 @@ def locate(target: Any, setting: str) -> Any:
     return getattr(module, name)
 
 
+def trunk_of(trunk: Any) -> Any:
+    built_in = "bandit_bench.models.convolution.Convolution"
+    return locate(built_in if trunk == "conv" else trunk, "algo.trunk")
+
+
 def describe(value: Any) -> str:
     """A name for a setting that JSON cannot hold, which changes when the value does."""
     if inspect.isclass(value) or inspect.isfunction(value):

@@ -98,7 +98,7 @@ def _peer(name: str, words: str) -> Row:
     with tempfile.TemporaryDirectory() as folder:
         rows, result = Path(folder, "rows.npz"), Path(folder, "result.json")
         alpha = planned.settings.algo.params["alpha"]
-        np.savez(rows, x=bandit.contexts, y=bandit.best, arms=bandit.arms, alpha=alpha)
+        np.savez(rows, x=bandit.contexts[:], y=bandit.best, arms=bandit.arms, alpha=alpha)
         script = Path(__file__).with_name("peer_loops.py")
         subprocess.run(
             [python, script, name, rows, result], env=os.environ | threads, cwd=folder, check=True

@@ -16,8 +16,8 @@ from bandit_bench.config.overrides import expand, parse
 from bandit_bench.config.resolve import resolve
 from bandit_bench.config.settings import Mode
 from bandit_bench.runner.jobs import Job, Planner
-from bandit_bench.runner.online import Outcome
-from bandit_bench.runner.task import Task, perform
+from bandit_bench.runner.perform import perform
+from bandit_bench.runner.task import Outcome, Task
 
 Row = dict[str, Any]
 _planner, _library = Planner({}), functools.cache(Library)

@@ -11,6 +11,7 @@ import pytest
 
 import bandit_bench
 from bandit_bench import machine, store
+from bandit_bench.data.encoding import Encoder
 
 FLAKY = """
 import os, time
@@ -40,6 +41,35 @@ def test_a_seed_has_the_same_arms_alone_in_a_sweep_and_with_more_workers(bench):
     (swept,) = store.read(Path("swept", alone.header.file_name))
     np.testing.assert_array_equal(swept.steps["arm"], alone.steps["arm"])
     assert len({run.steps["arm"].tobytes() for run in stored("swept")}) == 6
+
+
+@pytest.mark.parametrize("temporary", ["short", "long" * 40], ids=["forked", "spawned"])
+def test_the_commands_own_workers_give_the_same_arms_and_survive_a_death(
+    bench, spawn, monkeypatch, temporary
+):
+    Path("flaky.py").write_text(FLAKY)
+    if temporary != "short":  # too long for a socket's path
+        Path(temporary).mkdir()
+        monkeypatch.setenv("TMPDIR", str(Path(temporary).resolve()))
+    bench("run rounds=200 seeds=2 jobs=1 out=alone")
+    output = spawn("run rounds=200 seeds=2 jobs=2 out=forked").communicate(timeout=60)[0]
+    assert "Warning" not in output
+    alone, forked = (pd.read_csv(f"{out}/pulls.csv") for out in ("alone", "forked"))
+    pd.testing.assert_frame_equal(alone, forked)
+    words = "run -m algo._target_=flaky.Flaky algo.how=dies,fine rounds=50 seeds=2 jobs=2 out=o"
+    assert "its worker died" in spawn(words).communicate(timeout=60)[0]
+    assert len(stored("o")) == 2
+
+
+def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, monkeypatch):
+    bench("run algo=linucb rounds=1000 seeds=1 out=whole")
+    monkeypatch.setattr("bandit_bench.runner.online._HELD", 300)
+    sizes, encode = [], Encoder.__call__
+    monkeypatch.setattr(Encoder, "__call__", lambda *a: sizes.append(len(a[2])) or encode(*a))
+    bench("run algo=linucb rounds=1000 seeds=1 out=parts")
+    assert sizes == [300, 300, 300, 100]
+    whole, parts = (pd.read_parquet(*Path(out).glob("*.parquet")) for out in ("whole", "parts"))
+    pd.testing.assert_frame_equal(whole, parts)
 
 
 def test_every_algorithm_gets_the_same_shuffle(bench):
