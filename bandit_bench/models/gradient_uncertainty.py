@@ -10,9 +10,8 @@ from bandit_bench.problem import Array, Problem
 
 
 def gradient_uncertainty(network: Network, lam: float, covariance: str) -> "Diagonal | Full":
-    assert isinstance(network.core, MLP)
     kind = Diagonal if covariance == "diagonal" else Full
-    return kind(network.core, network.problem, lam)
+    return kind(network.mlp, network.problem, lam)
 
 
 class Diagonal:
@@ -60,9 +59,10 @@ class Diagonal:
         self._flush()
         return self._variances(self._squares(factors), slice(None))
 
-    def add(self, gradient: Array) -> None:
-        """The update for a gradient that has been formed anyway."""
-        _add_squares(gradient, gradient.dtype.type(self._scale), *self._flat)
+    def add(self, gradient: Array, spans: list[slice]) -> None:
+        """The update for a gradient that has been formed anyway, and is 0 outside these spans."""
+        for span in spans:
+            _add_squares(gradient[span], gradient.dtype.type(self._scale), *self._flat[:, span])
 
     def _variances(self, squares: list[tuple[Array, Array]], rows: slice) -> Array:
         total = np.zeros(squares[0][1][rows].shape[:2])
@@ -106,8 +106,11 @@ class Full:
     def assess(self, factors: list[Factor]) -> Array:
         return self._ridge.assess(self._gradients(factors))[1]
 
-    def add(self, gradient: Array) -> None:
-        self._ridge.prepare(gradient[None, None] / self._gain)
+    def add(self, gradient: Array, spans: list[slice]) -> None:
+        features = np.zeros((1, 1, len(gradient)))
+        for span in spans:
+            features[..., span] = gradient[span] / self._gain
+        self._ridge.prepare(features)
         self._ridge.update(0, 0, 0.0)
 
     def _gradients(self, factors: list[Factor]) -> Array:

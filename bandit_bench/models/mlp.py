@@ -42,6 +42,16 @@ class Shape:
         ends = itertools.accumulate(self.layer_sizes, initial=0)
         return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
 
+    def block(self, arm: int) -> slice:
+        """The rows of the first layer that this arm's input meets."""
+        rows, index = self.sizes[0] // self.blocks, min(arm, self.blocks - 1)
+        return slice(index * rows, (index + 1) * rows)
+
+    def spans_of(self, arm: int) -> list[slice]:
+        """Where in the flat vector this arm's gradient lies: its block, and the shared rest."""
+        rows, width = self.block(arm), self.sizes[1]
+        return [slice(rows.start * width, rows.stop * width), slice(self.sizes[0] * width, None)]
+
 
 class MLP:
     """All the weights are views of one flat vector, which is what an optimiser sees.
@@ -77,19 +87,24 @@ class MLP:
 
     def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
         """The last layer for a training batch. With blocks, arm a has rows bounds[a:a+2]."""
-        first = self.layers[0].weights
         if self.shape.blocks == 1:
-            self._runs = [(slice(None), slice(None))]
-            product = inputs @ first
-        else:
-            d = inputs.shape[1]
-            self._runs = [
-                (slice(start, stop), slice(arm * d, arm * d + d))
-                for arm, (start, stop) in enumerate(itertools.pairwise(bounds))
-            ]
-            product = self.backend.zeros(len(inputs), first.shape[1])
-            for rows, block in self._runs:
-                self.backend.xp.matmul(inputs[rows], first[block], out=product[rows])
+            return self.forward_arm(inputs, 0)
+        first = self.layers[0].weights
+        self._runs = [
+            (slice(*rows), self.shape.block(arm))
+            for arm, rows in enumerate(itertools.pairwise(bounds))
+        ]
+        product = self.backend.zeros(len(inputs), first.shape[1])
+        for rows, block in self._runs:
+            self.backend.xp.matmul(inputs[rows], first[block], out=product[rows])
+        self._activations = self._activate(self.layers, inputs, product)
+        return self._activations[-1]
+
+    def forward_arm(self, inputs: Tensor, arm: int) -> Tensor:
+        """`forward` for one arm's rows. `backward` then fills only `shape.spans_of(arm)`."""
+        block = self.shape.block(arm)
+        self._runs = [(slice(None), block)]
+        product = inputs @ self.layers[0].weights[block]
         self._activations = self._activate(self.layers, inputs, product)
         return self._activations[-1]
 
@@ -112,6 +127,11 @@ class MLP:
         """The last hidden layer and the last layer, (n, 1 or K, ·), for inputs (n, 1 or K, d)."""
         activations = self._every_arm(inputs)
         return activations[self.shape.hidden], activations[-1]
+
+    def hidden(self, inputs: Tensor, arm: int) -> Tensor:
+        """The last hidden layer for one arm, (n, ·), for inputs (n, d)."""
+        product = inputs @ self._acting_layers[0].weights[self.shape.block(arm)]
+        return self._activate(self._acting_layers[: self.shape.hidden], inputs, product)[-1]
 
     def factors(self, inputs: Tensor) -> tuple[Tensor, list[Factor]]:
         """The outputs, and their gradients in all the weights, without forming any gradient."""

@@ -60,6 +60,9 @@ class ModuleNetwork:
         hidden = self._acting[0](inputs.flatten(0, 1).clone()).unflatten(0, inputs.shape[:2])
         return hidden, self._acting[1](hidden)
 
+    def hidden(self, inputs: Tensor, arm: int) -> Tensor:
+        return self.evaluate(inputs[:, None])[0][:, 0]
+
 
 def _trainable(module: torch.nn.Module) -> list[torch.nn.Parameter]:
     return [parameter for parameter in module.parameters() if parameter.requires_grad]

@@ -14,6 +14,7 @@ from bandit_bench.models.initial import initial_weights
 from bandit_bench.models.losses import Loss, squared_error
 from bandit_bench.models.mlp import MLP, Factor, Shape
 from bandit_bench.models.optimisers import Trainable
+from bandit_bench.models.ridge import Ridge
 from bandit_bench.models.spec import Architecture, NetworkSpec
 from bandit_bench.models.trainer import Trainer
 from bandit_bench.problem import Array, Problem
@@ -42,14 +43,14 @@ class Network:
         self.inputs = problem.features
         self.core: Trainable
         if spec.trunk is None:
-            self.core, self.width = self._mlp(self.backend, rng), spec.k
+            self.core, self.width = self._build(self.backend, rng), spec.k
         else:
             from bandit_bench.models.module import ModuleNetwork
 
             module = ModuleNetwork(spec.trunk, self.inputs, self.outputs, self.backend, rng)
             self.core, self.width = module, module.width
 
-    def _mlp(self, backend: Backend, rng: np.random.Generator) -> MLP:
+    def _build(self, backend: Backend, rng: np.random.Generator) -> MLP:
         spec, inputs = self.spec, self.blocks * self.inputs
         sizes = [inputs, *spec.widths] + [self.outputs] * (self.outputs > 0)
         gain = 1.0 if spec.init == "he" else spec.m**0.5
@@ -69,6 +70,12 @@ class Network:
         return mlp
 
     @property
+    def mlp(self) -> MLP:
+        if not isinstance(self.core, MLP):
+            raise BenchError("gradient features need the built-in MLP, not algo.trunk")
+        return self.core
+
+    @property
     def dimension(self) -> int:
         return self.width + self.constant
 
@@ -82,20 +89,21 @@ class Network:
 
     def gradients(self, contexts: Array) -> tuple[Array, list[Factor]]:
         """f, and ∇f layer by layer."""
-        if not isinstance(self.core, MLP):
-            raise BenchError("gradient features need the built-in MLP, not algo.trunk")
-        outputs, factors = self.core.factors(self._put(contexts))
+        outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
     def differentiate(self, context: Array, arm: int) -> float:
-        """f for one arm. Its gradient is left in `core.gradient`."""
+        """f for one arm. Its gradient is left in the arm's spans of `mlp.gradient`."""
         inputs = self.as_inputs(context[arm] if self.problem.per_arm else context)
-        bounds = [0] * (arm + 1) + [1] * (self.blocks - arm) if self.blocks > 1 else ()
-        outputs = self.core.forward(self.backend.put(inputs[None]), bounds)
+        outputs = self.mlp.forward_arm(self.backend.put(inputs[None]), arm)
         seed, column = self.backend.zeros(1, self.outputs), arm if self.heads else 0
         seed[0, column] = 1
-        self.core.backward(seed)
+        self.mlp.backward(seed)
         return float(outputs[0, column])
+
+    def ridge(self, lam: float, shared: bool) -> Ridge:
+        """A ridge model of φ, with one θ for all the arms or one for each."""
+        return Ridge(self.problem, self.dimension, lam, shared, "Lower algo.k.")
 
     def as_inputs(self, contexts: Array) -> Array:
         return np.concatenate([contexts, contexts], -1) / 2**0.5 if self._doubled else contexts
@@ -189,8 +197,7 @@ class LearningNetwork(Network):
         for arm, (start, stop) in enumerate(itertools.pairwise(bounds)):
             for first in range(start, stop, _CHUNK):
                 rows = order[first : min(first + _CHUNK, stop)]
-                chosen = inputs[self.backend.put_indices(rows)][:, None]
-                hidden = self.core.evaluate(chosen)[0][:, arm if self.blocks > 1 else 0]
+                hidden = self.core.hidden(inputs[self.backend.put_indices(rows)], arm)
                 yield arm, self.as_features(hidden), targets[rows]
 
     def _targets(self) -> Array:

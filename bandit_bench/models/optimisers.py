@@ -30,6 +30,8 @@ class Trainable(Protocol):
 
     def evaluate(self, inputs: Tensor) -> tuple[Tensor, Tensor]: ...
 
+    def hidden(self, inputs: Tensor, arm: int) -> Tensor: ...
+
 
 class Descent:
     """w ← w − η·∇L (Algorithm 2), until the loss moves less than the tolerance.
@@ -104,19 +106,6 @@ class AdamW:
         return self._planned
 
 
-class AnchoredDescent:
-    """w ← w − η·(error·∇f + pull·(w − w⁰)): the slides' step, with pull = mλ."""
-
-    def __init__(self, network: Trainable) -> None:
-        self._network, self._initial = network, network.weights * 1
-        self._apply = network.backend.elementwise(_anchor_arrays, _anchor_loop, network.size)
-
-    def step(self, eta: float, error: float, pull: float) -> None:
-        network = self._network
-        rates = network.backend.put(np.array([eta * error, eta * pull]))
-        self._apply(network.weights, network.gradient, self._initial, rates)
-
-
 # Each formula serves single numbers in a compiled loop on the CPU, and whole tensors elsewhere.
 # Constants come in as coefficients because a literal would turn float32 arithmetic into float64.
 
@@ -162,19 +151,3 @@ def _descend_loop(w: Array, g: Array, rate: Array) -> None:
     eta = rate[0]
     for i in range(len(w)):
         w[i] -= eta * g[i]
-
-
-@register_jitable
-def _anchor(w: Tensor, g: Tensor, initial: Tensor, rate: Tensor, pull: Tensor) -> Tensor:
-    return w - rate * g - pull * (w - initial)
-
-
-def _anchor_arrays(w: Tensor, g: Tensor, initial: Tensor, rates: Tensor) -> None:
-    w[...] = _anchor(w, g, initial, rates[0], rates[1])
-
-
-@compiled
-def _anchor_loop(w: Array, g: Array, initial: Array, rates: Array) -> None:
-    rate, pull = rates[0], rates[1]
-    for i in range(len(w)):
-        w[i] = _anchor(w[i], g[i], initial[i], rate, pull)

@@ -12,7 +12,6 @@ import numpy as np
 
 from bandit_bench.models import rules
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.ridge import Ridge
 from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.policies.base import BlockPolicy
 from bandit_bench.problem import Array, Problem
@@ -42,7 +41,7 @@ class NeuralLinUCB(BlockPolicy):
         # line 2
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng, readout == "learned")
         d = self.network.dimension
-        self.ridge = Ridge(problem, d, lam, self.shares_theta(), "Lower algo.k.")
+        self.ridge = self.network.ridge(lam, self.shares_theta())
         self.block = self.ridge.block
         self._theta_0 = rng.normal(0, d**-0.5, d)
 

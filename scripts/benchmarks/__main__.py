@@ -6,7 +6,7 @@ import pandas as pd
 
 from bandit_bench.report.formats import as_markdown
 from bandit_bench.runner.provenance import environment
-from benchmarks import against, scaling
+from benchmarks import against, scaling, survey
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "speed.md"
 SECTIONS = {
@@ -14,7 +14,7 @@ SECTIONS = {
     "peers": against.peers,
     "latency": against.latency,
     "growth": scaling.growth,
-    "survey": scaling.survey,
+    "survey": survey.survey,
     "overheads": scaling.overheads,
 }
 

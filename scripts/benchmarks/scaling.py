@@ -1,22 +1,13 @@
-"""How time and memory grow, what every algorithm costs, and what surrounds the loop."""
+"""How time and memory grow, and what surrounds the loop."""
 
+import statistics
 import tempfile
 import time
-from collections.abc import Iterator
-from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from collections.abc import Callable, Iterator
 
 import bandit_bench
-from bandit_bench.config.library import Library, read_yaml
-from bandit_bench.config.settings import Mode
 from bandit_bench.data.load import load
-from bandit_bench.errors import BenchError
 from benchmarks.measure import Row, command, job, loop
-
-_SHAPES = [(2, 5), (100, 5), (2, 2000)]  # arms, features
-_SURVEY_ROUNDS = 1000
 
 
 def _row(what: str, first: float, second: float, unit: str = "s") -> Row:
@@ -38,11 +29,11 @@ def growth() -> Iterator[Row]:
         yield _row(f"NeuraLCB against online Neural-LinUCB on {data}", offline, online)
 
     with tempfile.TemporaryDirectory() as out:
-        one, two = (_through_python(out, jobs=jobs) for jobs in (1, 2))
+        one, two = _by_workers(lambda jobs: _through_python(out, jobs=jobs))
     yield _row("ten seeds of Statlog through Python, one worker against two", one, two)
-    for words in ("data=statlog", "data=statlog protocol=paper rounds=6000"):
-        one, two = (command(f"run {words} jobs={jobs}")[0] for jobs in (1, 2))
-        yield _row(f"the command `run {words}`, one worker against two", one, two)
+    for data in ("statlog", "covertype"):
+        one, two = _by_workers(lambda jobs, data=data: command(f"run {data=!s} {jobs=}")[0])
+        yield _row(f"ten seeds of {data} by the command, one worker against two", one, two)
 
     for data in ("statlog", "magic", "covertype", "mnist"):
         peak = command(f"run -m data={data} seeds=1 protocol=paper,tuned algo.steps=20")[1]
@@ -51,45 +42,16 @@ def growth() -> Iterator[Row]:
     yield {"what": "all 581,012 rows of Covertype", "measured": f"{peak:.2f} GiB, {seconds:.0f} s"}
 
 
+def _by_workers(seconds: Callable[[int], float]) -> list[float]:
+    """With one worker and with two, in turns: the median of three."""
+    turns = [(seconds(1), seconds(2)) for _ in range(3)]
+    return [statistics.median(each) for each in zip(*turns, strict=True)]
+
+
 def _through_python(out: str, **settings: object) -> float:
     began = time.perf_counter()
     bandit_bench.run(out=out, quiet=True, **settings)
     return time.perf_counter() - began
-
-
-def _random_table(path: Path, arms: int, features: int, rows: int) -> None:
-    rng = np.random.default_rng(0)
-    x = rng.standard_normal((rows, features)).astype(np.float32)
-    labels = np.tanh(x @ rng.standard_normal((features, arms)) / features**0.5).argmax(axis=1)
-    labels[:arms] = np.arange(arms)
-    pd.DataFrame(x).add_prefix("x").assign(y=labels).to_parquet(path)
-
-
-def survey() -> Iterator[Row]:
-    """Under `paper`, a training is cut from 1,000 steps to 20; its time is in proportion."""
-    files = {name: read_yaml(path) for name, path in Library().files("algo").items()}
-    with tempfile.TemporaryDirectory() as folder:
-        for arms, features in _SHAPES:
-            _random_table(Path(folder, f"{arms}x{features}.parquet"), arms, features, 1250)
-        modes: tuple[Mode, ...] = ("online", "offline")
-        for mode, name in ((m, name) for m in modes for name, file in files.items() if m in file):
-            row = {"algorithm": f"{name} ({mode})"}
-            for arms, features in _SHAPES:
-                data = f"data=file data.path={folder}/{arms}x{features}.parquet data.label=y"
-                words = f"algo={name} {data} rounds={_SURVEY_ROUNDS}"
-                cells = [_cell(f"{words} protocol={p}", mode) for p in ("tuned", "paper")]
-                row[f"K={arms}, d={features:,}"] = " / ".join(cells)
-            yield row
-
-
-def _cell(words: str, mode: Mode) -> str:
-    params = job(words, mode).settings.algo.params
-    if "protocol=paper" in words and "steps" in params:
-        words += " algo.steps=20 algo.start=0"
-    try:
-        return f"{loop(words, mode)['seconds']:.2f}"
-    except BenchError:
-        return "refused"
 
 
 def overheads() -> Iterator[Row]:

@@ -58,6 +58,17 @@ def test_neuralcb_follows_the_slides_step_by_step(world, covariance):
         fast.learn(log[t - 1 : t])
 
 
+def test_the_slides_steps_are_the_same_a_record_at_a_time_and_all_at_once():
+    bandit, words = table(120, arms=5), "algo=neuralcb protocol=paper algo.dtype=float64"
+    log, words = log_of(bandit, 0.5), f"{words} algo.lam=0.05 algo.beta=0.7"
+    singly = policy(words, problem_of(bandit), mode="offline")
+    for t in range(len(log)):
+        singly.learn(log[t : t + 1])
+    together = taught(words, bandit, log)
+    for one, other in zip(*(each.bounds(log.contexts) for each in (singly, together)), strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-10)
+
+
 def test_the_theorems_beta_has_the_slides_value():
     words = "algo=neuralcb protocol=paper algo.beta=theorem algo.lam=0.01 algo.eta=0.001"
     learner = taught(words, table(100), log_of(table(100), 1))

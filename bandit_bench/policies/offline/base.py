@@ -8,7 +8,6 @@ import numpy as np
 from bandit_bench.models import rules
 from bandit_bench.models.network import LearningNetwork
 from bandit_bench.models.pessimism import BetaChooser, lower_bounds
-from bandit_bench.models.ridge import Ridge
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -30,10 +29,6 @@ def feed(network: LearningNetwork, records: Log) -> None:
         if not network.rounds_left:
             network.train()
     network.train()
-
-
-def last_layer_ridge(network: LearningNetwork, lam: float) -> Ridge:
-    return Ridge(network.problem, network.dimension, lam, not network.heads, "Lower algo.k.")
 
 
 class Pessimist:

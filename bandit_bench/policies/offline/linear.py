@@ -7,7 +7,7 @@ import numpy as np
 from bandit_bench.models.linear import LinearModel
 from bandit_bench.models.network import LearningNetwork
 from bandit_bench.models.spec import NetworkSpec
-from bandit_bench.policies.offline.base import Pessimist, feed, last_layer_ridge
+from bandit_bench.policies.offline.base import Pessimist, feed
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -45,7 +45,7 @@ class NeuralLinLCB(Pessimist):
     ) -> None:
         super().__init__(problem, rng, beta)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
-        self.ridge = last_layer_ridge(self.network, lam)
+        self.ridge = self.network.ridge(lam, not self.network.heads)
 
     def fit(self, records: Log) -> None:
         feed(self.network, records)

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from bandit_bench.models.anchored import AnchoredDescent
 from bandit_bench.models.gradient_uncertainty import gradient_uncertainty
 from bandit_bench.models.network import LearningNetwork, Network
-from bandit_bench.models.optimisers import AnchoredDescent
 from bandit_bench.models.spec import Architecture, NetworkSpec
 from bandit_bench.models.trainer import diverged
-from bandit_bench.policies.offline.base import Pessimist, feed, last_layer_ridge
+from bandit_bench.policies.offline.base import Pessimist, feed
 from bandit_bench.problem import Array, Log, Problem
 
 
@@ -58,21 +58,27 @@ class SlidesNeuraLCB(_OnGradients):
         super().__init__(problem, rng, 0.0 if beta == "theorem" else beta)
         self.lam, self.eta, self.S, self._theorem = lam, eta, S, beta == "theorem"
         self.attach(Network(problem, Architecture(**architecture), rng), lam, covariance)
-        self._descent = AnchoredDescent(self.model.core)
+        self._descent = AnchoredDescent(self.model.mlp)
         self._train_seconds = 0.0
 
     @np.errstate(all="ignore")
     def fit(self, records: Log) -> None:
         model, m, began = self.model, self.model.spec.m, perf_counter()
         limit = 1e4 * (1 + np.abs(records.rewards).max())
-        for row, (arm, reward) in enumerate(zip(records.arms, records.rewards, strict=True)):
+        for row, (arm, reward) in enumerate(
+            zip(records.arms.tolist(), records.rewards, strict=True)
+        ):
             t = self.seen + row + 1
+            self._descent.catch_up(arm)
             f = model.differentiate(records.contexts[row], arm)
             if not abs(f) < limit:
                 raise diverged(self.eta, t)
-            if self.uncertainty:
-                self.uncertainty.add(model.backend.get(model.core.gradient))  # Λ += ggᵀ/m
-            self._descent.step(self.eta / math.sqrt(t), f - reward, m * self.lam)
+            if self.uncertainty:  # Λ += ggᵀ/m
+                gradient = model.backend.get(model.mlp.gradient)
+                self.uncertainty.add(gradient, model.mlp.shape.spans_of(arm))
+            self._descent.step(arm, self.eta / math.sqrt(t), f - reward, m * self.lam)
+        for arm in range(model.blocks):
+            self._descent.catch_up(arm)
         self._train_seconds += perf_counter() - began
         if self._theorem:  # βₜ, with C₃ = 1; the slides' L counts the output layer
             radius = (math.sqrt(2) * self.S + math.sqrt(t / self.lam)) / math.sqrt(m)
@@ -105,7 +111,9 @@ class NeuraLCB(_OnGradients):
         super().__init__(problem, rng, beta)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)
         self.attach(self.network, lam, covariance)
-        self._output_block = last_layer_ridge(self.network, lam) if beta == "auto" else None
+        self._output_block = (
+            self.network.ridge(lam, not self.network.heads) if beta == "auto" else None
+        )
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
         means, variances = super().assess(contexts)
