@@ -8,7 +8,7 @@ from annotated_types import Gt, Lt
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from bandit_bench.errors import BenchError
-from bandit_bench.models.spec import Count, Natural, NetworkSpec, NonNegative, Positive, Share
+from bandit_bench.models.spec import Count, NetworkSpec, NonNegative, Positive, Share, Warmup
 
 Params = dict[str, Any]
 
@@ -16,7 +16,7 @@ TYPES: dict[str, Any] = get_type_hints(NetworkSpec, include_extras=True) | {
     "lam": Positive,
     "alpha": NonNegative | Literal["theorem"],
     "beta": NonNegative | Literal["auto", "theorem"],
-    "warmup": Natural,
+    "warmup": Warmup,
     "intercept": bool,
     "readout": Literal["ridge", "learned"],
     "rebuild": bool,
@@ -33,16 +33,26 @@ TYPES: dict[str, Any] = get_type_hints(NetworkSpec, include_extras=True) | {
     "records": Count,
 }
 
-_TRAINING = "start replay batch restart optimiser eta tolerance weight_decay average readout"
+_TRAINING = (
+    "start replay batch restart optimiser eta tolerance weight_decay average relevance readout"
+)
 
 # (settings, when they are ignored, the reason)
 _IGNORED: list[tuple[str, Callable[[Params], bool], str]] = [
     ("nu delta M", lambda p: p.get("alpha") != "theorem", "unless algo.alpha=theorem"),
     ("S", lambda p: p.get("beta") != "theorem", "unless algo.beta=theorem"),
-    ("weight_decay average", lambda p: p["optimiser"] != "adamw", "unless algo.optimiser=adamw"),
+    (
+        "weight_decay average relevance",
+        lambda p: p["optimiser"] != "adamw",
+        "unless algo.optimiser=adamw",
+    ),
     ("tolerance", lambda p: p["optimiser"] != "descent", "unless algo.optimiser=descent"),
-    ("batch", lambda p: p.get("replay") != "sample", "unless algo.replay=sample"),
-    ("L m k init", lambda p: p.get("trunk") is not None, "with algo.trunk"),
+    (
+        "batch",
+        lambda p: p.get("replay") in ("epoch", "history"),
+        "unless algo.replay=sample or shuffle",
+    ),
+    ("L m k init relevance", lambda p: p.get("trunk") is not None, "with algo.trunk"),
     ("m", lambda p: p["L"] == 1 and p["init"] == "he", "with algo.L=1: the width is algo.k"),
     (_TRAINING, lambda p: p.get("steps") == 0, "with algo.steps=0"),
 ]

@@ -26,7 +26,7 @@ class Bins:
     """
 
     def __init__(self, sample: Array) -> None:
-        count = min(16, 256 // sample.shape[1])
+        count = min(12, 256 // sample.shape[1])
         shares = np.linspace(0, 1, count + 1)
         columns: list[int] = []
         starts: list[float] = []
@@ -81,7 +81,7 @@ class Components:
     """The leading principal components, and a row's nearness to typical rows (k-means centres)."""
 
     COUNT = 40
-    _CENTRES = 256
+    _CENTRES = 400
 
     def __init__(self, sample: Array) -> None:
         from scipy.cluster.vq import kmeans2
@@ -101,14 +101,19 @@ class Components:
         centres = int(np.clip(len(points) // 20, 1, self._CENTRES))
         with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its centre
             self._centres = kmeans2(points, centres, minit="points", seed=rng)[0]
-        sixth_nearest = np.sort(self._excess(points[:2000]), axis=1)[:, min(5, centres - 1)]
-        self._reach = float(np.median(sixth_nearest)) or 1.0
+        some = points[:: max(1, len(points) // 4000)]
+        seventh_nearest = np.sort(self._excess(some), axis=1)[:, min(6, centres - 1)]
+        self._reach = float(np.median(seventh_nearest)) or 1.0
+        self._usual = self._nearness(some).mean(axis=0)
 
     def __call__(self, numbers: Array) -> Array:
         points = (numbers - self._mean).astype(np.float32) @ self._matrix
+        return np.hstack([points, self._nearness(points) - self._usual])
+
+    def _nearness(self, points: Array) -> Array:
         nearness = np.exp(-np.minimum(self._excess(points) / self._reach, 20))
         nearness *= 4 / np.linalg.norm(nearness, axis=1, keepdims=True)
-        return np.hstack([points, nearness])
+        return np.asarray(nearness)
 
     def _excess(self, points: Array) -> Array:
         """Squared distances to the centres, less the smallest."""

@@ -42,6 +42,10 @@ def draw_batches(
     """The rounds that each step sees: (steps, batch), or one row if all see the same."""
     if spec.replay == "sample":
         return rng.integers(played, size=(steps, spec.batch_size))
+    if spec.replay == "shuffle":  # no round is seen again before every round has been
+        passes, rest = divmod(steps * spec.batch_size, played)
+        whole = rng.permuted(np.tile(np.arange(played), (passes, 1)), axis=1)
+        return np.append(whole, rng.choice(played, rest, replace=False)).reshape(steps, -1)
     return np.arange(played - epoch_length if spec.replay == "epoch" else 0, played)[None]
 
 

@@ -76,14 +76,21 @@ class MLP:
             layer.weights[...] = self.backend.put(matrix)
         self.acting[...] = self.weights
 
-    def segments(self) -> list[tuple[slice, float]]:
-        """Parts of the vector, each with a factor for Adam's step.
+    def fill_pace(self, pace: Tensor, relevance: bool) -> None:
+        """A factor for Adam's step in each weight.
 
         Adam moves each weight by about the same amount, so a unit's input moves in proportion
         to the width below it. Dividing by that width lets one step size serve every m.
+
+        With `relevance`, an input's weights move in proportion to their size. Against the decay,
+        the inputs that have proved useful then grow, and the rest fade.
         """
-        rates = [1.0] + [min(1.0, 100 / width) for width in self.shape.sizes[1:-1]]
-        return list(zip(self.shape.spans, rates, strict=True))
+        for span, width in zip(self.shape.spans, [1, *self.shape.sizes[1:-1]], strict=True):
+            pace[span] = min(1.0, 100 / width)
+        if relevance:
+            squares = (self._acting_layers[0].weights ** 2).sum(1)
+            sizes = (squares / squares.mean()) ** 0.5
+            self._views(pace)[0].weights[...] = sizes.clip(0.1, 4)[:, None]
 
     def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
         """The last layer for a training batch. With blocks, arm a has rows bounds[a:a+2]."""

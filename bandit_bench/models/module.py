@@ -42,8 +42,8 @@ class ModuleNetwork:
         self.gradient = torch.zeros_like(self.weights)
         self.size = len(self.weights)
 
-    def segments(self) -> list[tuple[slice, float]]:
-        return [(slice(0, self.size), 1.0)]
+    def fill_pace(self, pace: Tensor, relevance: bool) -> None:
+        pace[...] = 1
 
     def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
         self._outputs = self._training(inputs)

@@ -58,7 +58,7 @@ class Network:
             sizes[0] = 2 * inputs
             self.inputs *= 2
         shape = Shape(sizes, spec.L, self.constant, gain, self.blocks)
-        size = sum(shape.layer_sizes) * backend.dtype.itemsize * (6 if backend.on_host else 1)
+        size = sum(shape.layer_sizes) * backend.dtype.itemsize * (7 if backend.on_host else 1)
         require_memory(size, "the network", "Lower algo.m or algo.L.")
         averaged = isinstance(spec, NetworkSpec) and spec.optimiser == "adamw"
         mlp = MLP(shape, backend, averaged)

@@ -22,7 +22,7 @@ class Trainable(Protocol):
     gradient: Tensor
     acting: Tensor
 
-    def segments(self) -> list[tuple[slice, float]]: ...
+    def fill_pace(self, pace: Tensor, relevance: bool) -> None: ...
 
     def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor: ...
 
@@ -67,36 +67,31 @@ class Descent:
 
 
 class AdamW:
-    """AdamW with torch's default moments, and the running average, in one pass over memory."""
+    """AdamW with a pace for each weight, and the running average, in one pass over memory."""
+
+    MEMORY = 0.5, 0.99  # β₁ and β₂: short, because a training is only some tens of steps
 
     def __init__(self, network: Trainable, spec: NetworkSpec, decay: float) -> None:
-        self._spec, self._backend, self._decay = spec, network.backend, decay
-        zeros = self._backend.zeros
-        vectors = network.weights, network.gradient, zeros(network.size), zeros(network.size)
-        spans, rates = zip(*network.segments(), strict=True)
-        self._rates = np.array(rates)
-        self._parts = [[vector[span] for vector in (*vectors, network.acting)] for span in spans]
-        self._apply = [
-            self._backend.elementwise(_adamw_arrays, _adamw_loop, len(part[0]))
-            for part in self._parts
-        ]
+        self._network, self._spec, self._decay = network, spec, decay
+        m, v, self._pace = (network.backend.zeros(network.size) for _ in range(3))
+        self._vectors = network.weights, network.gradient, m, v, network.acting, self._pace
+        self._apply = network.backend.elementwise(_adamw_arrays, _adamw_loop, network.size)
         self._taken = self._planned = 0
 
     def begin(self, steps: int) -> Tensor:
-        spec, self._planned = self._spec, steps
-        t = self._taken + np.arange(1, steps + 1)[:, None]
+        spec, self._planned, (first, second) = self._spec, steps, self.MEMORY
+        self._network.fill_pace(self._pace, spec.relevance)
+        t = self._taken + np.arange(1, steps + 1)
         columns = np.broadcast_arrays(
-            spec.eta * self._rates / (1 - 0.9**t),
-            1 / (1 - 0.999**t),
-            np.array(1 - spec.eta * self._decay),
-            np.array(1 - spec.average),
-            *np.array([0.1, 0.001, 1e-8, 1e-17]),
+            spec.eta / (1 - first**t),
+            1 / (1 - second**t),
+            *np.array([1 - spec.eta * self._decay, 1 - spec.average]),
+            *np.array([1 - first, 1 - second, 1e-8, 1e-17]),
         )
-        return self._backend.put(np.stack(columns, axis=-1))  # (steps, segments, 8)
+        return self._network.backend.put(np.stack(columns, axis=-1))  # (steps, 8)
 
     def step(self, loss: Tensor, coefficients: Tensor) -> None:
-        for index, part in enumerate(self._parts):
-            self._apply[index](*part, coefficients[index])
+        self._apply(*self._vectors, coefficients)
 
     def stopped(self) -> bool:
         return False
@@ -112,13 +107,13 @@ class AdamW:
 
 @register_jitable
 def _adamw(
-    w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, coefficients: Tensor
+    w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, pace: Tensor, coefficients: Tensor
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     rate, unbias, decay, blend, forget_m, forget_v, epsilon, floor = coefficients
     g = g + floor  # or a dead unit's numbers decay into subnormals, which are 100 times slower
     m = m + forget_m * (g - m)
     v = v + forget_v * (g * g - v)
-    w = w * decay - rate * m / (_sqrt(v * unbias) + epsilon)
+    w = w * decay - rate * pace * m / (_sqrt(v * unbias) + epsilon)
     return w, m, v, average + blend * (w - average)
 
 
@@ -131,15 +126,21 @@ def _compiled_sqrt(values):  # type: ignore[no-untyped-def]  # Numba matches the
     return lambda values: np.sqrt(values)
 
 
-def _adamw_arrays(w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, c: Tensor) -> None:
-    w[...], m[...], v[...], average[...] = _adamw(w, g, m, v, average, c.unbind())
+def _adamw_arrays(
+    w: Tensor, g: Tensor, m: Tensor, v: Tensor, average: Tensor, pace: Tensor, c: Tensor
+) -> None:
+    w[...], m[...], v[...], average[...] = _adamw(w, g, m, v, average, pace, c.unbind())
 
 
 @compiled
-def _adamw_loop(w: Array, g: Array, m: Array, v: Array, average: Array, c: Array) -> None:
+def _adamw_loop(
+    w: Array, g: Array, m: Array, v: Array, average: Array, pace: Array, c: Array
+) -> None:
     coefficients = c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7]
     for i in range(len(w)):
-        w[i], m[i], v[i], average[i] = _adamw(w[i], g[i], m[i], v[i], average[i], coefficients)
+        w[i], m[i], v[i], average[i] = _adamw(
+            w[i], g[i], m[i], v[i], average[i], pace[i], coefficients
+        )
 
 
 def _descend(w: Tensor, g: Tensor, rate: Tensor) -> None:

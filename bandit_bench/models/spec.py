@@ -1,9 +1,12 @@
 """How a network is built and trained. The values stand in configs/protocol."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Gt, Le, Lt
+
+if TYPE_CHECKING:
+    from bandit_bench.problem import Problem
 
 Count = Annotated[int, Ge(1)]
 Natural = Annotated[int, Ge(0)]
@@ -11,6 +14,15 @@ Positive = Annotated[float, Gt(0)]
 NonNegative = Annotated[float, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
 Fraction = Annotated[float, Ge(0), Lt(1)]
+Warmup = Natural | Literal["auto"]
+
+
+def forced_rounds(problem: "Problem", warmup: Warmup) -> int:
+    """`auto` is one pull of each arm. Where each arm has its own context, these are the only
+    contexts taken at random, and too few of them can hide a whole region that pays well."""
+    if warmup != "auto":
+        return warmup * problem.arms
+    return max(problem.arms, min(4 * problem.features, 400) * problem.per_arm)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +46,8 @@ class NetworkSpec(Architecture):
     H: Count | Literal["auto"]  # rounds in an epoch
     start: Natural  # no training before this round
     steps: Natural | Literal["auto"]  # n, the steps after an epoch
-    replay: Literal["epoch", "history", "sample"]  # the rounds that a step sees
-    batch: Count | Literal["H"]  # how many, when they are sampled
+    replay: Literal["epoch", "history", "sample", "shuffle"]  # the rounds that a step sees
+    batch: Count | Literal["H"]  # how many, when they are sampled or shuffled
     restart: Share  # how far back to w⁰ the weights move before each training
     rescale: bool  # rewards are centred and scaled
 
@@ -44,6 +56,11 @@ class NetworkSpec(Architecture):
     tolerance: NonNegative  # descent stops when the loss moves less than this
     weight_decay: NonNegative | Literal["auto"]
     average: Fraction  # AdamW acts on a running average of the weights, with this memory
+    relevance: bool  # AdamW moves each input's weights in proportion to their size
+
+    @property
+    def in_batches(self) -> bool:
+        return self.replay in ("sample", "shuffle")
 
     @property
     def batch_size(self) -> int:
@@ -55,9 +72,9 @@ class NetworkSpec(Architecture):
 
     def epoch_length(self, played: int) -> int:
         """Epochs that grow with the history keep a whole run linear in T."""
-        return max(25, played // 25) if self.H == "auto" else self.H
+        return max(10, played // 25) if self.H == "auto" else self.H
 
     def steps_after(self, played: int, epoch_length: int) -> int:
         if played < self.start:
             return 0
-        return max(20, epoch_length // 5) if self.steps == "auto" else self.steps
+        return max(14, epoch_length // 5) if self.steps == "auto" else self.steps

@@ -67,7 +67,7 @@ class Trainer:
             return x, readouts[chosen], wanted[step], bounds[step]
 
         with np.errstate(all="ignore"):
-            if self._spec.replay == "sample":
+            if self._spec.in_batches:
                 taken, loss = self._stepper.run(batch, steps)
             elif self._span and rows.shape[1] == self._span.length:
                 taken, loss = self._span.run(history.inputs[rows[0]], batch(0), steps)

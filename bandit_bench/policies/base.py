@@ -3,6 +3,7 @@
 import numpy as np
 
 from bandit_bench.models.network import LearningNetwork
+from bandit_bench.models.spec import Warmup, forced_rounds
 from bandit_bench.problem import Array, Problem
 
 
@@ -16,10 +17,10 @@ class BlockPolicy:
     network: LearningNetwork | None = None
     block = 256  # the most rounds to prepare at once
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, warmup: int = 0) -> None:
+    def __init__(self, problem: Problem, rng: np.random.Generator, warmup: Warmup = 0) -> None:
         self.problem, self.rng = problem, rng
         self.t = 0  # rounds played
-        self._forced = warmup * problem.arms
+        self._forced = forced_rounds(problem, warmup)
         self._row = self._rows = 0
 
     def prepare(self, contexts: Array) -> None:

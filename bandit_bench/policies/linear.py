@@ -8,6 +8,7 @@ import numpy as np
 
 from bandit_bench.models import rules
 from bandit_bench.models.linear import LinearModel
+from bandit_bench.models.spec import Warmup
 from bandit_bench.policies.base import BlockPolicy
 from bandit_bench.problem import Array, Problem
 
@@ -21,7 +22,7 @@ class LinUCB(BlockPolicy):
         lam: float,
         alpha: float,
         intercept: bool,
-        warmup: int,
+        warmup: Warmup,
     ) -> None:
         super().__init__(problem, rng, warmup)
         self.alpha = alpha

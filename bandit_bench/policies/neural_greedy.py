@@ -6,7 +6,7 @@ import numpy as np
 
 from bandit_bench.models import rules
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import NetworkSpec, Warmup
 from bandit_bench.policies.base import BlockPolicy
 from bandit_bench.problem import Array, Problem
 
@@ -15,7 +15,7 @@ class _Predicting(BlockPolicy):
     network: LearningNetwork
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *, warmup: int, **network: Any
+        self, problem: Problem, rng: np.random.Generator, *, warmup: Warmup, **network: Any
     ) -> None:
         super().__init__(problem, rng, warmup)
         self.network = LearningNetwork(problem, NetworkSpec(**network), rng)

@@ -12,7 +12,7 @@ import numpy as np
 
 from bandit_bench.models import rules
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import NetworkSpec, Warmup
 from bandit_bench.policies.base import BlockPolicy
 from bandit_bench.problem import Array, Problem
 
@@ -27,7 +27,7 @@ class NeuralLinUCB(BlockPolicy):
         *,
         lam: float,
         alpha: float | Literal["theorem"],
-        warmup: int,
+        warmup: Warmup,
         readout: str = "learned",
         rebuild: bool = True,
         nu: float = 1.0,

@@ -11,7 +11,7 @@ import numpy as np
 from bandit_bench.models import rules
 from bandit_bench.models.gradient_uncertainty import gradient_uncertainty
 from bandit_bench.models.network import LearningNetwork
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import NetworkSpec, Warmup
 from bandit_bench.policies.base import BlockPolicy
 from bandit_bench.problem import Array, Problem
 
@@ -27,7 +27,7 @@ class NeuralUCB(BlockPolicy):
         lam: float,
         alpha: float,
         covariance: str,
-        warmup: int,
+        warmup: Warmup,
         **network: Any,
     ) -> None:
         super().__init__(problem, rng, warmup)

@@ -52,7 +52,7 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
         length = played
         while played < rounds:
             taken = spec.steps_after(played, length)
-            batch = {"sample": spec.batch_size, "epoch": length, "history": played}[spec.replay]
+            batch = {"epoch": length, "history": played}.get(spec.replay, spec.batch_size)
             steps += taken
             rows += taken * batch + (played // 3 if taken and params.get("rebuild") else 0)
             length = spec.epoch_length(played)

@@ -6,4 +6,4 @@ online:
   model: linear
   both: {lam: 1.0}
   paper: {alpha: 0.02, intercept: false, warmup: 3}
-  tuned: {alpha: 0.1, intercept: true, warmup: 1}
+  tuned: {alpha: 0.1, intercept: true, warmup: auto}

@@ -6,7 +6,7 @@ online:
   model: network
   both: {epsilon: 0.0, trunk: null}
   paper: {warmup: 3}
-  tuned: {warmup: 1}
+  tuned: {warmup: auto}
 offline:
   about: NeuraLCB's network, with no pessimism
   target: bandit_bench.policies.offline.neuralcb.NeuraLCB
@@ -14,6 +14,6 @@ offline:
   tuned: {trunk: null}
   paper:
     target: bandit_bench.policies.offline.neuralcb.SlidesNeuraLCB
-    without: [H, start, steps, replay, batch, restart, rescale, optimiser, tolerance, weight_decay, average]
+    without: [H, start, steps, replay, batch, restart, rescale, optimiser, tolerance, weight_decay, average, relevance]
     lam: 1.0e-5
     eta: 0.01 # ι

@@ -6,4 +6,4 @@ online:
   model: network
   both: {lam: 1.0, a0: 6.0, b0: 6.0, trunk: null}
   paper: {alpha: 1.0, warmup: 3}
-  tuned: {alpha: 0.1, warmup: 1}
+  tuned: {alpha: 0.1, warmup: auto}

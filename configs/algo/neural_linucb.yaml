@@ -7,4 +7,4 @@ online:
   both: {nu: 1.0, delta: 0.1, M: 1.0, trunk: null}
   paper:
     {lam: 1.0, alpha: 0.02, warmup: 3, start: 2000, replay: epoch, restart: 1.0, readout: ridge, rebuild: false}
-  tuned: {lam: 1.5, alpha: 0.22, warmup: 1, readout: learned, rebuild: true}
+  tuned: {lam: 0.5, alpha: 0.17, warmup: auto, readout: learned, rebuild: true}

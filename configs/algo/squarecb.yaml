@@ -6,4 +6,4 @@ online:
   model: network
   both: {gamma: 100.0, trunk: null}
   paper: {warmup: 3}
-  tuned: {warmup: 1}
+  tuned: {warmup: auto}

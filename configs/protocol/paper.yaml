@@ -22,5 +22,6 @@ network:
   tolerance: 1.0e-6
   weight_decay: 0.0
   average: 0.0
+  relevance: false
 network_by_data:
   mnist: {L: 3}

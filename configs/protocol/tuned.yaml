@@ -13,12 +13,13 @@ network:
   H: auto
   start: 0
   steps: auto
-  replay: sample
+  replay: shuffle
   batch: 128
-  restart: 0.05
+  restart: 0.04
   rescale: true
   optimiser: adamw
   eta: 3.0e-3
   tolerance: 0.0
   weight_decay: auto
   average: 0.97
+  relevance: true

@@ -44,6 +44,7 @@ def test_the_fast_path_chooses_the_arms_of_its_transcription(algo, protocol, wor
         ("neural_linucb", "tuned", "algo.readout=ridge"),
         ("neural_linucb", "tuned", "algo.m=150 algo.H=40"),
         ("neural_linucb", "tuned", "algo.restart=1"),
+        ("neural_linucb", "tuned", "algo.relevance=false algo.replay=sample"),
         ("neural_ucb", "paper", "algo.covariance=full algo.m=6 algo.k=6 algo.alpha=0.5"),
         ("neural_ts", "tuned", "algo.covariance=full algo.m=6 algo.k=6"),
         ("neural_ucb", "paper", "algo.alpha=1"),

@@ -4,6 +4,7 @@ import numpy as np
 from torch import Tensor
 
 from bandit_bench.models import rules
+from bandit_bench.models.spec import Warmup, forced_rounds
 from bandit_bench.policies.plain.network import PlainNetwork
 from bandit_bench.problem import Array, Problem
 
@@ -11,13 +12,17 @@ from bandit_bench.problem import Array, Problem
 class PlainPolicy:
     network: PlainNetwork | None = None
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, warmup: int) -> None:
+    def __init__(self, problem: Problem, rng: np.random.Generator, warmup: Warmup) -> None:
         self.problem, self.rng, self.warmup = problem, rng, warmup
         self.t = 0
         self.timings: dict[str, float] = {}
 
     def forced(self) -> int | None:
-        return self.t % self.problem.arms if self.t < self.warmup * self.problem.arms else None
+        return (
+            self.t % self.problem.arms
+            if self.t < forced_rounds(self.problem, self.warmup)
+            else None
+        )
 
     def argmax(self, scores: Tensor | Array) -> int:
         return rules.greedy(np.array(scores.tolist()), self.rng)

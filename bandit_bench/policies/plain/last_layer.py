@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import NetworkSpec, Warmup
 from bandit_bench.policies.plain.base import PlainPolicy
 from bandit_bench.policies.plain.network import PlainNetwork
 from bandit_bench.policies.plain.ridge import PlainRidge
@@ -25,7 +25,7 @@ class NeuralLinUCB(PlainPolicy):
         *,
         lam: float,
         alpha: Any,
-        warmup: int,
+        warmup: Warmup,
         readout: str = "learned",
         rebuild: bool = True,
         nu: float = 1.0,

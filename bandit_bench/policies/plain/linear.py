@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bandit_bench.models.spec import Warmup
 from bandit_bench.policies.plain.base import PlainPolicy
 from bandit_bench.policies.plain.ridge import PlainRidge
 from bandit_bench.problem import Array, Problem
@@ -18,7 +19,7 @@ class LinUCB(PlainPolicy):
         lam: float,
         alpha: float,
         intercept: bool,
-        warmup: int,
+        warmup: Warmup,
     ) -> None:
         super().__init__(problem, rng, warmup)
         self.alpha, self.intercept = alpha, intercept

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from bandit_bench.models.history import draw_batches, reward_scale
 from bandit_bench.models.initial import initial_weights
+from bandit_bench.models.optimisers import AdamW
 from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.problem import Array, Problem
 
@@ -100,16 +101,30 @@ class PlainNetwork:
         spec = self.spec
         if spec.optimiser == "descent":
             return torch.optim.SGD(self.net.parameters(), lr=spec.eta)
-        decay = spec.decay(self.problem.arms)
-        rates = [1.0] + [min(1.0, 100 / width) for width in spec.widths]
-        return torch.optim.AdamW(
-            {
-                "params": layer.parameters(),
-                "lr": spec.eta * r,
-                "weight_decay": decay / r,
-            }
-            for layer, r in zip(self.net.layers, rates, strict=False)
-        )
+        return torch.optim.Adam(self.net.parameters(), spec.eta, betas=AdamW.MEMORY)
+
+    def _paces(self) -> list[Tensor]:
+        """For each parameter, a factor for Adam's step."""
+        paces = [
+            torch.full_like(parameter, min(1.0, 100 / width))
+            for layer, width in zip(self.net.layers, [1, *self.spec.widths], strict=False)
+            for parameter in layer.parameters()
+        ]
+        if self.spec.relevance:
+            sizes = next(self.acting.parameters()).data.norm(dim=0)  # one for each input
+            paces[0][:] = (sizes / sizes.square().mean().sqrt()).clamp(0.1, 4)
+        return paces
+
+    def _adamw_step(self, paces: list[Tensor]) -> None:
+        spec, weights = self.spec, [w.data for w in self.net.parameters()]
+        before = [w.clone() for w in weights]
+        self.optimiser.step()
+        kept = 1 - spec.eta * spec.decay(self.problem.arms)
+        for w, old, pace, mean in zip(
+            weights, before, paces, self.acting.parameters(), strict=True
+        ):
+            w.copy_(kept * old + pace * (w - old))
+            mean.data.lerp_(w, 1 - spec.average)
 
     def _train(self, epoch_length: int, steps: int) -> None:
         spec = self.spec
@@ -120,6 +135,7 @@ class PlainNetwork:
             self.centre, self.unit = reward_scale(self.rewards[: self.t])
         batches = draw_batches(spec, self.t, epoch_length, steps, self.rng)
         targets, previous = self.targets(), float("inf")
+        paces = self._paces() if spec.optimiser == "adamw" else []
         for step in range(steps):
             if step < len(batches):
                 rows = batches[step]
@@ -134,8 +150,8 @@ class PlainNetwork:
             previous = loss.item()
             self.optimiser.zero_grad()
             loss.backward()
-            self.optimiser.step()
+            if spec.optimiser == "adamw":
+                self._adamw_step(paces)
+            else:
+                self.optimiser.step()
             self.train_steps += 1
-            if self.acting is not self.net:
-                for mean, w in zip(self.acting.parameters(), self.net.parameters(), strict=True):
-                    mean.data.lerp_(w.data, 1 - spec.average)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bandit_bench.models.spec import NetworkSpec
+from bandit_bench.models.spec import NetworkSpec, Warmup
 from bandit_bench.policies.plain.base import PlainPolicy
 from bandit_bench.policies.plain.network import PlainNetwork
 from bandit_bench.problem import Array, Problem
@@ -17,7 +17,7 @@ class _OnNetwork(PlainPolicy):
     network: PlainNetwork
 
     def __init__(
-        self, problem: Problem, rng: np.random.Generator, *, warmup: int, **network: Any
+        self, problem: Problem, rng: np.random.Generator, *, warmup: Warmup, **network: Any
     ) -> None:
         super().__init__(problem, rng, warmup)
         self.network = PlainNetwork(problem, NetworkSpec(**network), rng)
