@@ -34,7 +34,7 @@ class BetaChooser:
         while len(self) - len(self._pieces[0][0]) >= seen / 2:
             self._pieces.popleft()
 
-    def best(self, today: tuple[Array, Array] | None = None) -> Array:
+    def best(self, today: tuple[Array, Array]) -> Array:
         """The β whose policy has the highest lower end of a doubly robust estimate of its value.
 
         There is one for each kind of width, and all but one are 0. `today` has the present model's
@@ -63,13 +63,12 @@ class BetaChooser:
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
         lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
         lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * _error(values)
-        if today:
-            # A β was judged with an older model. Of those that are as good as the best, any whose
-            # policy has since changed far more than another's is no longer vouched for.
-            now = np.stack([lower_bounds(*today, beta).argmax(axis=1) for beta in betas])
-            drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
-            good = lower >= lower.max() - _error(values[np.argmax(lower)])
-            lower[drift > drift[good].min() + _DRIFT] = -np.inf
+        # A β was judged with an older model. Of those that are as good as the best, any whose
+        # policy has since changed far more than another's is no longer vouched for.
+        now = np.stack([lower_bounds(*today, beta).argmax(axis=1) for beta in betas])
+        drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
+        good = lower >= lower.max() - _error(values[np.argmax(lower)])
+        lower[drift > drift[good].min() + _DRIFT] = -np.inf
         return np.asarray(betas[np.argmax(lower)])
 
 

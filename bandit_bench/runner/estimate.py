@@ -37,7 +37,7 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
     problem, params = source.problem(rounds), settings.algo.params
     flops = _cpu_flops() if settings.device == "cpu" else _GPU_FLOPS
     if not settings.has_network:
-        return rounds * 4 * problem.arms * problem.features**2 / flops
+        return rounds * 2 * min(problem.arms * problem.features, rounds) * problem.features / flops
     widths = [problem.features] + [params["m"]] * (params["L"] - 1) + [params["k"]]
     weights = sum(rows * columns for rows, columns in itertools.pairwise(widths))
     copies = problem.arms if problem.per_arm or params.get("layout") == "blocks" else 1

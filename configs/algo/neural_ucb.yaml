@@ -6,4 +6,4 @@ online:
   model: network
   both: {lam: 1.0, covariance: diagonal}
   paper: {alpha: 0.02, warmup: 3}
-  tuned: {alpha: 0.03, warmup: auto}
+  tuned: {alpha: 0.1, warmup: auto}

@@ -13,6 +13,6 @@ sweeps:
   - run: protocol=tuned data=mnist algo=linucb tune_seeds=2
     tune: algo.alpha=0.03,0.1,0.3 data.encoding=pixels,components
   - run: protocol=tuned data=statlog,magic,covertype,mnist algo=neural_linear,neural_linucb tune_seeds=2
-    tune: algo.alpha=0.1,0.2,0.4 algo.lam=1,3
+    tune: algo.alpha=0.1,0.17,0.3 algo.lam=0.3,1.5
   - run: protocol=tuned data=statlog,magic,covertype,mnist algo=neural_ucb,neural_ts tune_seeds=2
-    tune: algo.alpha=0.01,0.03,0.1 algo.lam=0.1,1
+    tune: algo.alpha=0.02,0.06,0.2 algo.lam=0.1,1

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from bandit_bench.envs.bandits import TableBandit
+from bandit_bench.envs.bandits import SyntheticBandit, TableBandit
 from bandit_bench.errors import BenchError
+from bandit_bench.models.spec import forced_rounds
 from bandit_bench.problem import Problem
 from bandit_bench.runner.online import play
 from tests.problems import LINEAR, NEURAL, arms_of, policy, problem_of, small, synthetic, table
@@ -53,7 +54,9 @@ def test_arms_that_share_a_theta_are_sampled_together_even_with_more_arms_than_f
 
 def test_neural_linear_samples_a_students_t(monkeypatch):
     bandit = table(20)
-    sampler = policy(f"{small('neural_linear')} algo.alpha=1", Problem(3, 5, 100))
+    sampler = policy(
+        f"{small('neural_linear')} algo.alpha=1 algo.lam=1 algo.H=50", Problem(3, 5, 100)
+    )
     arms = play(sampler, bandit)[1]["arm"]
     phi = sampler.network.features(bandit.contexts)[:, 0]
     own, rewards = phi[arms == 0], (bandit.best == 0)[arms == 0] - 0.5
@@ -123,6 +126,37 @@ def test_training_makes_a_network_much_better(algo):
         for steps in ("", "algo.steps=0")
     )
     assert trained < 0.5 * untrained
+
+
+def test_relevance_finds_the_few_inputs_that_matter_among_many():
+    x = np.random.default_rng(0).standard_normal((2500, 150)).astype(np.float32)
+    bandit = TableBandit(x, (np.abs(x[:, 0]) > 0.7).astype(int), 2)
+    with_it, without = (
+        (arms_of(f"algo=neural_linucb {words}", bandit) != bandit.best).sum()
+        for words in ("", "algo.relevance=false")
+    )
+    assert with_it < 0.7 * without
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_default_finds_both_ends_of_the_quadratic(seed):
+    bandit = SyntheticBandit("quadratic", 1200, 30, 20, 0.1, np.random.default_rng([seed, 0]))
+    regrets = bandit.regrets(arms_of("algo=neural_linucb", bandit, seed=seed))
+    assert regrets[-400:].mean() < 0.1  # a policy that knows one end loses 0.5 a round
+
+
+@pytest.mark.parametrize(
+    ("problem", "rounds"),
+    [
+        (Problem(7, 300, 999), 7),
+        (Problem(30, 5, 999, True), 30),
+        (Problem(30, 20, 999, True), 80),
+        (Problem(2, 2000, 999, True), 400),
+    ],
+)
+def test_the_warm_up_grows_with_the_features_only_where_each_arm_has_a_context(problem, rounds):
+    assert forced_rounds(problem, "auto") == rounds
+    assert forced_rounds(problem, 2) == 2 * problem.arms
 
 
 def test_the_papers_literal_initialisation_gives_no_features_and_no_gradient():

@@ -10,6 +10,10 @@ from bandit_bench.models.network import LearningNetwork
 from bandit_bench.models.pessimism import BetaChooser, lower_bounds
 from bandit_bench.problem import Array, Log, Problem
 
+# Little ties down a rarely logged arm's score, so the last stretch of a log can move it far. The
+# choice of β is therefore checked against the final model, on this many of the newest records.
+_RECHECKED = 500
+
 
 def pieces(records: Log, seen: int) -> Iterator[Log]:
     """Stretches of at most half of what came before, so that a model is never far out of date."""
@@ -20,21 +24,25 @@ def pieces(records: Log, seen: int) -> Iterator[Log]:
         start = stop
 
 
-def feed(network: LearningNetwork, records: Log) -> None:
-    """Trains on the records in epochs, as an online policy would have."""
-    for context, arm, reward in zip(
+def in_epochs(network: LearningNetwork, records: Log) -> Iterator[tuple[Array, int, float]]:
+    """Yields each record to be stored, and trains after each epoch as an online policy would."""
+    for record in zip(
         records.contexts, records.arms.tolist(), records.rewards.tolist(), strict=True
     ):
-        network.record(context, arm, reward)
+        yield record
         if not network.rounds_left:
             network.train()
     network.train()
 
 
+def feed(network: LearningNetwork, records: Log) -> None:
+    for record in in_epochs(network, records):
+        network.record(*record)
+
+
 class Pessimist:
     mixture = False  # the output is the uniform mixture of the policies along the way
     capacity: int | None = None  # records beyond this many are ignored
-    recheck = 0  # newest records on which the choice of β is checked against the present model
     network: LearningNetwork | None = None
 
     def __init__(
@@ -66,8 +74,8 @@ class Pessimist:
             self.fit(piece)
             self.seen += len(piece)
         if self._chooser and len(records):  # a chooser is true once it has records
-            newest = records.contexts[-min(len(records), len(self._chooser), self.recheck) :]
-            self.beta = self._chooser.best(self.bounds(newest) if self.recheck else None)
+            newest = records.contexts[-min(len(records), len(self._chooser), _RECHECKED) :]
+            self.beta = self._chooser.best(self.bounds(newest))
 
     def means(self, contexts: Array) -> Array:
         """The predictions, on the model's own scale."""

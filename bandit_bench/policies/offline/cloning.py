@@ -8,7 +8,7 @@ from scipy.special import softmax
 from bandit_bench.models.losses import cross_entropy
 from bandit_bench.models.network import LearningNetwork
 from bandit_bench.models.spec import NetworkSpec
-from bandit_bench.policies.offline.base import Pessimist, feed
+from bandit_bench.policies.offline.base import Pessimist, feed, in_epochs
 from bandit_bench.problem import Array, Log, Problem
 
 _RIVALS = 3  # where each arm has its own context, the logged one is set against this many others
@@ -29,12 +29,9 @@ class Cloning(Pessimist):
             feed(self.network, records)
             return
         arms = self.problem.arms
-        for contexts, arm in zip(records.contexts, records.arms, strict=True):
+        for contexts, arm, _ in in_epochs(self.network, records):
             others = (arm + 1 + self.rng.permutation(arms - 1)[: self._rivals]) % arms
             self.network.record_candidates(contexts[[arm, *others]])
-            if not self.network.rounds_left:
-                self.network.train()
-        self.network.train()
 
     def predict(self, contexts: Array) -> Array:
         """The chance that the behaviour takes each arm."""

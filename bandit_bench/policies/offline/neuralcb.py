@@ -96,7 +96,6 @@ class NeuraLCB(_OnGradients):
     """
 
     network: LearningNetwork
-    recheck = 500  # little ties down a rarely logged arm's output, so one training can move it far
 
     def __init__(
         self,
