@@ -78,7 +78,7 @@ class Planner:
                 f"cut to {fitting:,} of {asked:,} rounds, to fit in {settings.minutes:g} minutes"
             )
         for note in notes:
-            self._say(f"{data.name}: {note}")
+            self._say(f"{data.path or data.name}: {note}")
         described = json.dumps([settings.identity(), changed], default=user_code.describe)
         config, changed = json.loads(described)
         about = environment | self._about | (extra or {})

@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -87,8 +88,12 @@ class Pool:
         self._executors += [self._executor() for _ in range(len(self._executors), workers)]
 
     def _executor(self) -> Any:
-        executor = loky.ProcessPoolExecutor(1, context=self._context)
-        executor.submit(_begin, os.getpid())
+        # Loky replaces a worker whose memory has grown, as on importing torch. No work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
+        executor = loky.ProcessPoolExecutor(
+            1, context=self._context, initializer=_begin, initargs=(os.getpid(),)
+        )
+        executor.submit(int)  # the process starts with its first task
         return executor
 
 

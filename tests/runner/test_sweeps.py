@@ -61,6 +61,23 @@ def test_the_commands_own_workers_give_the_same_arms_and_survive_a_death(
     assert len(stored("o")) == 2
 
 
+def test_a_worker_that_has_grown_is_replaced_quietly_by_one_with_a_single_thread(spawn):
+    Path("greedy.py").write_text(
+        "import os, time\n"
+        "kept = []\n"
+        "class Hoarder:\n"
+        "    def __init__(self, problem, rng):\n"
+        "        assert os.environ['OPENBLAS_NUM_THREADS'] == '1'\n"
+        "        kept.append(b'x' * 320_000_000)\n"
+        "        time.sleep(1.1)\n"  # Loky looks at the memory once a second
+        "    def select(self, context): return 0\n"
+        "    def update(self, context, arm, reward): pass\n"
+    )
+    process = spawn("run algo._target_=greedy.Hoarder rounds=5 seeds=4 jobs=2 out=o")
+    assert "Warning" not in process.communicate(timeout=60)[0]
+    assert len(stored("o")) == 4
+
+
 def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, monkeypatch):
     bench("run algo=linucb rounds=1000 seeds=1 out=whole")
     monkeypatch.setattr("bandit_bench.runner.online._HELD", 300)
