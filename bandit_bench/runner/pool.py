@@ -89,7 +89,7 @@ class Pool:
 
     def _executor(self) -> Any:
         # Loky replaces a worker whose memory has grown, as on importing torch. No work is lost.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="loky")
+        warnings.filterwarnings("ignore", "A worker .* while some jobs", module="loky")
         executor = loky.ProcessPoolExecutor(
             1, context=self._context, initializer=_begin, initargs=(os.getpid(),)
         )
