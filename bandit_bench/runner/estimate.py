@@ -15,6 +15,7 @@ from bandit_bench.models.spec import NetworkSpec
 
 _GPU_FLOPS = 2e13
 _STEP_SECONDS = 4e-5  # the interpreter's share of a training step
+_JUDGED = 70_000  # contexts that an offline policy acts on, over all its checkpoints
 _FLOPS_A_WEIGHT = 100  # the optimiser is bound by memory, and costs about this much a weight
 
 
@@ -36,8 +37,14 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
         return 0.0
     problem, params = source.problem(rounds), settings.algo.params
     flops = _cpu_flops() if settings.device == "cpu" else _GPU_FLOPS
+    judged = _JUDGED * (settings.mode == "offline")
+    if "records" in params:  # a kernel, which stops changing after the first checkpoints
+        copies = problem.arms if problem.per_arm else 1 / problem.arms
+        return float(judged / 3 * copies * min(params["records"], rounds) ** 2 / flops)
     if not settings.has_network:
-        return rounds * 2 * min(problem.arms * problem.features, rounds) * problem.features / flops
+        heads = 1 if problem.per_arm else problem.arms
+        rank = min(heads * problem.features, rounds) * problem.arms / heads
+        return (rounds + judged) * 2 * rank * problem.features / flops
     widths = [problem.features] + [params["m"]] * (params["L"] - 1) + [params["k"]]
     weights = sum(rows * columns for rows, columns in itertools.pairwise(widths))
     copies = problem.arms if problem.per_arm or params.get("layout") == "blocks" else 1
@@ -57,7 +64,7 @@ def seconds(settings: Settings, source: Source, rounds: int) -> float:
             rows += taken * batch + (played // 3 if taken and params.get("rebuild") else 0)
             length = spec.epoch_length(played)
             played += length
-    work = weights * (6 * rows + _FLOPS_A_WEIGHT * steps + 2 * copies * rounds)
+    work = weights * (6 * rows + _FLOPS_A_WEIGHT * steps + 2 * copies * (rounds + 4 * judged))
     return float(work / flops + steps * _STEP_SECONDS)
 
 

@@ -4,6 +4,6 @@ online:
   target: bandit_bench.policies.neural_ucb.NeuralTS
   plain: bandit_bench.policies.plain.whole_network.NeuralTS
   model: network
-  both: {lam: 1.0, covariance: diagonal}
-  paper: {alpha: 0.02, warmup: 3}
-  tuned: {alpha: 0.03, warmup: auto}
+  both: {covariance: diagonal}
+  paper: {lam: 1.0, alpha: 0.02, warmup: 3}
+  tuned: {lam: 0.1, alpha: 0.02, warmup: auto}

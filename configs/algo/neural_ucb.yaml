@@ -4,6 +4,6 @@ online:
   target: bandit_bench.policies.neural_ucb.NeuralUCB
   plain: bandit_bench.policies.plain.whole_network.NeuralUCB
   model: network
-  both: {lam: 1.0, covariance: diagonal}
-  paper: {alpha: 0.02, warmup: 3}
-  tuned: {alpha: 0.1, warmup: auto}
+  both: {covariance: diagonal}
+  paper: {lam: 1.0, alpha: 0.02, warmup: 3}
+  tuned: {lam: 0.1, alpha: 0.06, warmup: auto}
