@@ -1,11 +1,13 @@
 """Ways to time bandit-bench: one run's loop, and a whole command."""
 
+import contextlib
 import functools
 import shlex
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -39,26 +41,37 @@ def loop(words: str, mode: Mode = "online", repeats: int = 1) -> dict[str, Any]:
     return outcome(words, mode, repeats)[0]
 
 
-def command(words: str, stores: bool = True, succeeds: bool = True) -> tuple[float, float]:
-    """The wall-clock seconds, and the most memory that any one of its processes held, in GiB."""
+def command(words: str, stores: bool = True, succeeds: bool = True) -> float:
+    """The wall-clock seconds."""
+    with _started(words, stores, succeeds) as process:
+        began = time.perf_counter()
+        process.wait()
+        return time.perf_counter() - began
+
+
+def peak_memory(words: str) -> float:
+    """The most that any one of a command's processes held, in GiB. Watching slows it down."""
+    peak = 0
+    with _started(words, True, True) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, *(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+    return peak / 2**30
+
+
+@contextlib.contextmanager
+def _started(words: str, stores: bool, succeeds: bool) -> Iterator[subprocess.Popen[bytes]]:
     program = str(Path(sys.executable).with_name("bandit-bench"))
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as errors:
-        began, peak = time.perf_counter(), 0
         arguments = [program, *shlex.split(words), *[f"out={out}"] * stores]
-        process = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=errors)
-        while True:
-            try:
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, *(member.memory_info().rss for member in family))
-                process.wait(0.1)
-                break
-            except (psutil.TimeoutExpired, psutil.NoSuchProcess):
-                continue
-        seconds = time.perf_counter() - began
+        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=errors) as process:
+            yield process
         errors.seek(0)
-        if succeeds and process.wait():
+        if succeeds and process.returncode:
             raise RuntimeError(f"bandit-bench {words}: {errors.read()}")
-    return seconds, peak / 2**30
 
 
 def times(slow: float, fast: float) -> str:

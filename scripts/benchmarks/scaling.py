@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import bandit_bench
 from bandit_bench.data.load import load
-from benchmarks.measure import Row, command, job, loop
+from benchmarks.measure import Row, command, job, loop, peak_memory
 
 
 def _row(what: str, first: float, second: float, unit: str = "s") -> Row:
@@ -31,15 +31,16 @@ def growth() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as out:
         one, two = _by_workers(lambda jobs: _through_python(out, jobs=jobs))
     yield _row("ten seeds of Statlog through Python, one worker against two", one, two)
-    for data in ("statlog", "covertype"):
-        one, two = _by_workers(lambda jobs, data=data: command(f"run {data=!s} {jobs=}")[0])
-        yield _row(f"ten seeds of {data} by the command, one worker against two", one, two)
+    one, two = _by_workers(lambda jobs: command(f"run {jobs=}"))
+    yield _row("the same by the command", one, two)
+    one, two = (command(f"run data=covertype rounds=150000 {jobs=}") for jobs in (1, 2))
+    yield _row("the command on ten seeds of 150,000 rounds of Covertype", one, two)
 
     for data in ("statlog", "magic", "covertype", "mnist"):
-        peak = command(f"run -m data={data} seeds=1 protocol=paper,tuned algo.steps=20")[1]
+        peak = peak_memory(f"run -m data={data} seeds=1 protocol=paper,tuned algo.steps=20")
         yield {"what": f"largest process, {data}, both protocols", "measured": f"{peak:.2f} GiB"}
-    seconds, peak = command("run data=covertype rounds=581012 seeds=1")
-    yield {"what": "all 581,012 rows of Covertype", "measured": f"{peak:.2f} GiB, {seconds:.0f} s"}
+    peak = peak_memory("run data=covertype rounds=581012 seeds=1")
+    yield {"what": "all 581,012 rows of Covertype", "measured": f"{peak:.2f} GiB"}
 
 
 def _by_workers(seconds: Callable[[int], float]) -> list[float]:
@@ -59,14 +60,14 @@ def overheads() -> Iterator[Row]:
         return {"what": what, "seconds": f"{seconds:.2f}"}
 
     for words in ("--help", "list", "run algo.alhpa=1", "run algo=linubc"):
-        yield row(words, min(command(words, False, False)[0] for _ in range(3)))
+        yield row(words, min(command(words, False, False) for _ in range(3)))
     for words in (
         "run algo=linucb data=statlog",
         "run algo=neural_linucb data=statlog",
         "run algo=neural_linucb data=mnist",
         "offline algo=neuralcb data=statlog",
     ):
-        yield row(f"{words} (ten seeds)", command(words)[0])
+        yield row(f"{words} (ten seeds)", command(words))
     for data in ("covertype", "mnist"):
         settings, began = job(f"data={data} data.encoding=unit").settings, time.perf_counter()
         load(settings.data)
@@ -79,4 +80,4 @@ def overheads() -> Iterator[Row]:
         yield row("bandit_bench.run() (ten seeds)", _through_python(out))
     with tempfile.TemporaryDirectory() as out:
         bandit_bench.run("algo.alpha=0.1,0.3,1,3", algo="linucb", seeds=250, out=out, quiet=True)
-        yield row("report on 1,000 runs of 15,000 rounds", command(f"report {out}", False)[0])
+        yield row("report on 1,000 runs of 15,000 rounds", command(f"report {out}", False))

@@ -50,7 +50,7 @@ def _cell(words: str, mode: Mode) -> str:
     if "protocol=paper" in words and "steps" in job(words, mode).settings.algo.params:
         words += " algo.steps=20 algo.start=0"
     verb = "run" if mode == "online" else "offline"
-    whole = command(f"{verb} {words}")[0]
+    whole = command(f"{verb} {words}")
     with tempfile.TemporaryDirectory() as out:
         began = time.perf_counter()
         summary = getattr(bandit_bench, verb)(*words.split(), out=out, quiet=True)
