@@ -66,7 +66,6 @@ def _parser() -> argparse.ArgumentParser:
 
 def program() -> int:
     """`main`, in a process that does nothing else."""
-    gc.set_threshold(100_000)  # imports make many objects and little garbage
     status = main(own_process=True)
     gc.freeze()  # or the interpreter spends a third of a second collecting before it exits
     return status

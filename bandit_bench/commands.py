@@ -3,6 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
+from bandit_bench import machine
 from bandit_bench.config import experiments
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Sweep
@@ -41,8 +42,9 @@ def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
     with Pool() as pool:
         if not plan.launcher and plan.workers() > 1:
             pool.start(plan.workers())
-        from bandit_bench.report.folder import report_own  # while the workers import their share
-        from bandit_bench.runner.campaign import Campaign
+        with machine.importing():  # while the workers import their share
+            from bandit_bench.report.folder import report_own
+            from bandit_bench.runner.campaign import Campaign
 
         results = Campaign(plan, library, pool, command).carry_out()
     if results.runs:

@@ -1,6 +1,7 @@
 """What this machine offers: a cache folder, cores and memory."""
 
 import contextlib
+import gc
 import os
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -37,6 +38,18 @@ def shared_by(workers: int) -> Iterator[None]:
         yield
     finally:
         _workers.reset(token)
+
+
+@contextlib.contextmanager
+def importing() -> Iterator[None]:
+    """Pauses the garbage collector: imports make many objects and little garbage."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def require_memory(size: float, what: str, advice: str) -> None:

@@ -46,7 +46,9 @@ class Pool:
         if self.forking:
             with contextlib.suppress(OSError):  # as when TMPDIR is too long a path for a socket
                 forkserver.set_forkserver_preload([_PRELOAD])
-                forkserver.ensure_running()
+                # The server imports from its working folder first, so that must not be the user's.
+                with contextlib.chdir(Path(__file__).parents[2]):
+                    forkserver.ensure_running()
                 self._context = multiprocessing.get_context("forkserver")
                 return
         self._hire(workers)

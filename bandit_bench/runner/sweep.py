@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import logging
 import os
 import shutil
@@ -92,6 +93,8 @@ def _in_process(
     for index, (job, header) in todo.items():
         task = Task(job.settings, header.seed, job.source)
         yield index, attempt(task, 1, functools.partial(_advance, bar, bar.n))
+        if not job.settings.algo.built_in:
+            gc.collect()  # closes what a user's policy left open; the command's exit does not
 
 
 def _advance(bar: tqdm, before: int, played: int) -> None:

@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -76,6 +78,24 @@ def test_a_worker_that_has_grown_is_replaced_quietly_by_one_with_a_single_thread
     process = spawn("run algo._target_=greedy.Hoarder rounds=5 seeds=4 jobs=2 out=o")
     assert "Warning" not in process.communicate(timeout=60)[0]
     assert len(stored("o")) == 4
+
+
+def test_workers_take_no_library_from_the_working_folder():
+    Path("numba.py").write_text("raise SystemExit('the wrong numba')")
+    program = Path(sys.executable).with_name("bandit-bench")
+    subprocess.run([program, "run", "rounds=50", "seeds=2", "jobs=2", "out=o"], check=True)
+    assert len(stored("o")) == 2
+
+
+def test_what_a_policy_wrote_to_a_file_is_there_when_the_command_ends(spawn):
+    Path("diary.py").write_text(
+        "class Writer:\n"
+        "    def __init__(self, problem, rng): self.file = open('arms.txt', 'w')\n"
+        "    def select(self, context): return 0\n"
+        "    def update(self, context, arm, reward): self.file.write(str(arm))\n"
+    )
+    spawn("run algo._target_=diary.Writer rounds=5 seeds=1 out=o").communicate(timeout=60)
+    assert Path("arms.txt").read_text() == "00000"
 
 
 def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, monkeypatch):
