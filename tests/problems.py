@@ -8,6 +8,8 @@ from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import expand, parse
 from bandit_bench.config.resolve import resolve
 from bandit_bench.envs.bandits import SyntheticBandit, TableBandit
+from bandit_bench.envs.logs import Behaviour
+from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.problem import Problem
 from bandit_bench.runner.online import play
 from bandit_bench.runner.perform import maker
@@ -56,3 +58,26 @@ def policy(words, problem, seed=0, mode="online"):
 
 def arms_of(words, bandit, lookahead=True, seed=0):
     return play(policy(words, problem_of(bandit), seed), bandit, lookahead)[1]["arm"]
+
+
+def network_spec(words=""):
+    params = settings(f"algo=neural_greedy {words}").algo.params
+    return NetworkSpec(**{k: v for k, v in params.items() if k not in ("epsilon", "warmup")})
+
+
+def log_of(bandit, epsilon, length=None):
+    rng = np.random.default_rng(0)
+    return Behaviour(bandit, length or len(bandit.contexts), epsilon, rng).log()[0]
+
+
+def taught(words, bandit, log):
+    learner = policy(words, problem_of(bandit), mode="offline")
+    learner.learn(log)
+    return learner
+
+
+def means_learned(words, device):
+    """An offline learner's predictions in float64, after one fixed log."""
+    bandit = table()
+    log = log_of(bandit, 0.5)
+    return taught(f"{words} algo.dtype=float64 device={device}", bandit, log).means(log.contexts)

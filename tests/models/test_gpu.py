@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from bandit_bench.envs.logs import Behaviour
 from bandit_bench.models.stepper import Stepper
 from bandit_bench.runner.online import play
-from tests.problems import policy, problem_of, table
+from tests.problems import means_learned, policy, problem_of, table
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -41,11 +40,5 @@ def test_no_training_step_waits_for_the_gpu(words, monkeypatch):
 
 @pytest.mark.parametrize("words", ["algo=neuralcb protocol=paper", "algo=neuralcb", "algo=cloning"])
 def test_offline_learners_predict_the_same_on_a_gpu(words):
-    bandit, means = table(), []
-    log, _ = Behaviour(bandit, 200, 0.5, np.random.default_rng(0)).log()
-    for device in ("cpu", "cuda"):
-        settings = f"{words} algo.dtype=float64 device={device}"
-        learner = policy(settings, problem_of(bandit), mode="offline")
-        learner.learn(log)
-        means.append(learner.means(log.contexts))
+    means = [means_learned(words, device) for device in ("cpu", "cuda")]
     np.testing.assert_allclose(*means, atol=1e-6)

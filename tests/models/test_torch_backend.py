@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from bandit_bench.envs.logs import Behaviour
 from bandit_bench.models.torch_backend import TorchBackend
-from tests.problems import arms_of, policy, problem_of, small, table
+from tests.problems import arms_of, means_learned, small, table
 
 
 @pytest.fixture(autouse=True)
@@ -31,11 +30,6 @@ def test_the_path_for_a_device_chooses_the_same_arms_as_numpy(algo, protocol):
 
 @pytest.mark.parametrize("protocol", ["paper", "tuned"])
 def test_the_path_for_a_device_learns_the_same_from_a_log(protocol):
-    bandit, means = table(), []
-    log, _ = Behaviour(bandit, 200, 0.5, np.random.default_rng(0)).log()
-    for device in ("cpu", "cpu:0"):
-        words = f"algo=neuralcb protocol={protocol} algo.dtype=float64 device={device}"
-        learner = policy(words, problem_of(bandit), mode="offline")
-        learner.learn(log)
-        means.append(learner.means(log.contexts))
+    words = f"algo=neuralcb protocol={protocol}"
+    means = [means_learned(words, device) for device in ("cpu", "cpu:0")]
     np.testing.assert_allclose(*means, atol=1e-6)

@@ -5,26 +5,21 @@ import numpy as np
 import pytest
 import torch
 
-from bandit_bench.envs.logs import Behaviour
 from bandit_bench.errors import BenchError
-from bandit_bench.models.spec import NetworkSpec
 from bandit_bench.policies.plain.network import PlainNetwork
 from bandit_bench.policies.plain.whole_network import gradient
 from bandit_bench.problem import Log, Problem
-from tests.problems import policy, problem_of, settings, synthetic, table
+from tests.problems import (
+    log_of,
+    network_spec,
+    policy,
+    problem_of,
+    synthetic,
+    table,
+    taught,
+)
 
 PESSIMISTS = ["neuralcb", "neural_lin_lcb", "lin_lcb", "kern_lcb"]
-
-
-def log_of(bandit, epsilon, length=None):
-    rng = np.random.default_rng(0)
-    return Behaviour(bandit, length or len(bandit.contexts), epsilon, rng).log()[0]
-
-
-def taught(words, bandit, log):
-    learner = policy(words, problem_of(bandit), mode="offline")
-    learner.learn(log)
-    return learner
 
 
 @pytest.mark.parametrize("world", [table, synthetic])
@@ -35,9 +30,7 @@ def test_neuralcb_follows_the_slides_step_by_step(world, covariance):
     words = f"{shape} algo.lam={lam} algo.eta={iota} algo.beta={beta} algo.covariance={covariance}"
     fast = policy(f"algo=neuralcb {words}", problem_of(bandit), mode="offline")
 
-    params = settings(f"algo=neural_greedy {shape}").algo.params
-    spec = NetworkSpec(**{k: v for k, v in params.items() if k not in ("epsilon", "warmup")})
-    plain = PlainNetwork(problem_of(bandit), spec, np.random.default_rng(0))
+    plain = PlainNetwork(problem_of(bandit), network_spec(shape), np.random.default_rng(0))
     weights, initial = list(plain.net.parameters()), copy.deepcopy(list(plain.net.parameters()))
     covariances = lam * torch.eye(sum(w.numel() for w in weights), dtype=torch.float64)
     for t in range(1, len(log) + 1):

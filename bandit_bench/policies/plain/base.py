@@ -13,16 +13,13 @@ class PlainPolicy:
     network: PlainNetwork | None = None
 
     def __init__(self, problem: Problem, rng: np.random.Generator, warmup: Warmup) -> None:
-        self.problem, self.rng, self.warmup = problem, rng, warmup
+        self.problem, self.rng = problem, rng
+        self._forced = forced_rounds(problem, warmup)
         self.t = 0
         self.timings: dict[str, float] = {}
 
     def forced(self) -> int | None:
-        return (
-            self.t % self.problem.arms
-            if self.t < forced_rounds(self.problem, self.warmup)
-            else None
-        )
+        return self.t % self.problem.arms if self.t < self._forced else None
 
     def argmax(self, scores: Tensor | Array) -> int:
         return rules.greedy(np.array(scores.tolist()), self.rng)
