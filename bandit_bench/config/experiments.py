@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from bandit_bench.config.library import CONFIGS, Library, read_yaml
+from bandit_bench.config.files import CONFIGS, read_yaml
+from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Choices, Sweep, expand, parse
 from bandit_bench.config.plan import Plan, split_launcher
 from bandit_bench.config.settings import Checked, Mode

@@ -14,11 +14,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from bandit_bench.config.files import CONFIGS, read_yaml
 from bandit_bench.errors import BenchError, unknown
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel has them inside the package, and a checkout beside it.
-CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
 
 GROUPS = {
     "algo": "algorithm",
@@ -90,13 +87,3 @@ class Library:
             own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
             self._composed[overrides] = cast(dict[str, Any], OmegaConf.to_container(own))
         return copy.deepcopy(self._composed[overrides])
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except yaml.YAMLError as error:
-        raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise BenchError(f"{path} must hold keys and values")
-    return content

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bandit_bench import machine
-from bandit_bench.config.library import Library, read_yaml
+from bandit_bench.config.files import read_yaml
+from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Choices, Sweep, expand
 from bandit_bench.config.resolve import resolve
 from bandit_bench.config.settings import FIRST_TUNING_SEED, Mode, Settings

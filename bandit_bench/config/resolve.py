@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from bandit_bench.config import hyperparameters
-from bandit_bench.config.library import CONFIGS, Library, read_yaml
+from bandit_bench.config.files import CONFIGS, read_yaml
+from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Choices
 from bandit_bench.config.settings import Algo, Behaviour, Checked, Data, Mode, Settings
 from bandit_bench.errors import BenchError, unknown

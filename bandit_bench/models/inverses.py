@@ -67,21 +67,24 @@ class Separate:
 
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
         self._heads = [_Head(dimension, lam) for _ in range(heads)]
+        self._gains: dict[tuple[int, int], Array] = {}  # Pφ, by row and arm
+        _lower_half(np.ones((1, 1)), np.arange(1))  # loads the compiled code before a run is timed
 
     def prepare(self, features: Array, theta: Array) -> Array:
         self._features = np.broadcast_to(features, (len(features), *theta.shape))
-        self._likely = np.vecdot(features, theta).argmax(axis=1)
-        self._gains = np.empty_like(features[:, 0])
-        for arm in np.unique(self._likely):
-            rows = self._likely == arm
-            self._gains[rows] = self._heads[arm].times(self._features[rows, arm])
+        if len(features) == 1:  # too little work to repay packing, so every arm's Pφ is found
+            pairs = zip(self._heads, self._features.swapaxes(0, 1), strict=True)
+            gains = np.concatenate([head.times(phi) for head, phi in pairs])
+            self._gains = {(0, arm): gain for arm, gain in enumerate(gains)}
+            return np.asarray(np.vecdot(gains, features))
+        likely, self._gains = np.vecdot(features, theta).argmax(axis=1), {}
+        for arm in np.unique(likely).tolist():
+            rows = np.flatnonzero(likely == arm).tolist()
+            gains = self._heads[arm].times(self._features[rows, arm])
+            self._gains |= {(row, arm): gain for row, gain in zip(rows, gains, strict=True)}
         return self.variances(features)
 
     def variances(self, features: Array) -> Array:
-        if len(features) == 1:  # too little work to repay packing
-            own = np.broadcast_to(features[0], (len(self._heads), features.shape[2]))
-            gains = [head.times(phi[None]) for head, phi in zip(self._heads, own, strict=True)]
-            return np.asarray(np.vecdot(np.concatenate(gains), features))
         used = np.flatnonzero(features.any(axis=(0, 1)))
         packed = features.take(used, axis=2)
         parts = [
@@ -91,8 +94,8 @@ class Separate:
         return np.stack(parts, axis=1)
 
     def gain(self, row: int, arm: int) -> Array:
-        if arm == self._likely[row]:
-            return np.asarray(self._gains[row])
+        if (row, arm) in self._gains:
+            return self._gains[row, arm]
         return np.asarray(self._heads[arm].times(self._features[row, arm, None])[0])
 
     def fold(self, u: Array, features: Array, owners: Array) -> None:

@@ -42,6 +42,9 @@ class Shape:
         ends = itertools.accumulate(self.layer_sizes, initial=0)
         return [slice(start, stop) for start, stop in itertools.pairwise(ends)]
 
+    def gain_at(self, depth: int) -> float:
+        return self.gain if depth == self.hidden else 1.0
+
     def block(self, arm: int) -> slice:
         """The rows of the first layer that this arm's input meets."""
         rows, index = self.sizes[0] // self.blocks, min(arm, self.blocks - 1)
@@ -167,12 +170,10 @@ class MLP:
         activations = [inputs]
         for depth, (weights, bias) in enumerate(layers, start=1):
             values = product if depth == 1 else _times(activations[-1], weights)
-            if bias is not None:
-                values += bias
             if depth <= self.shape.hidden:
-                self.backend.relu(values)
-            if depth == self.shape.hidden and self.shape.gain != 1:
-                values *= self.shape.gain
+                self.backend.rectify(values, bias, self.shape.gain_at(depth))
+            elif bias is not None:
+                values += bias
             activations.append(values)
         return activations
 
@@ -182,9 +183,7 @@ class MLP:
         """Back-propagation: the derivative in each layer's linear output, last layer first."""
         for index in reversed(range(len(layers))):
             if index < self.shape.hidden:
-                delta *= activations[index + 1] > 0
-            if index + 1 == self.shape.hidden and self.shape.gain != 1:
-                delta *= self.shape.gain
+                self.backend.gate(delta, activations[index + 1], self.shape.gain_at(index + 1))
             yield index, delta
             if index:
                 delta = _times(delta, layers[index].weights.T)

@@ -197,7 +197,8 @@ class LearningNetwork(Network):
         for arm, (start, stop) in enumerate(itertools.pairwise(bounds)):
             for first in range(start, stop, _CHUNK):
                 rows = order[first : min(first + _CHUNK, stop)]
-                hidden = self.core.hidden(inputs[self.backend.put_indices(rows)], arm)
+                chosen = self.backend.rows(inputs, self.backend.put_indices(rows))
+                hidden = self.core.hidden(chosen, arm)
                 yield arm, self.as_features(hidden), targets[rows]
 
     def _targets(self) -> Array:

@@ -44,8 +44,20 @@ class TorchBackend(Backend):
     def get(self, values: Tensor) -> Array:
         return np.asarray(values.cpu())
 
-    def relu(self, values: Tensor) -> Tensor:
-        return values.relu_()
+    def rows(self, values: Tensor, indices: Tensor) -> Tensor:
+        return values[indices]
+
+    def rectify(self, values: Tensor, bias: Tensor | None, gain: float) -> None:
+        if bias is not None:
+            values += bias
+        values.relu_()
+        if gain != 1:
+            values *= gain
+
+    def gate(self, delta: Tensor, activations: Tensor, gain: float) -> None:
+        delta *= activations > 0
+        if gain != 1:
+            delta *= gain
 
     def elementwise(self, formula: Step, loop: Step, size: int) -> Step:
         if self.on_host:

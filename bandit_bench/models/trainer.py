@@ -63,8 +63,8 @@ class Trainer:
 
         def batch(step: int) -> Batch:
             chosen = indices[step]
-            x = inputs[chosen].reshape(-1, inputs.shape[-1])
-            return x, readouts[chosen], wanted[step], bounds[step]
+            x = backend.rows(inputs, chosen).reshape(-1, inputs.shape[-1])
+            return x, backend.rows(readouts, chosen), wanted[step], bounds[step]
 
         with np.errstate(all="ignore"):
             if self._spec.in_batches:

@@ -4,7 +4,6 @@ import itertools
 import math
 import textwrap
 import warnings
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -81,12 +80,13 @@ def _as_dots(panel: Panel) -> bool:
 
 
 def _curves(axes: Axes, panel: Panel) -> list[Line2D]:
-    variants: Counter[str] = Counter()
+    # An untagged group comes first among those of its colour, so that it looks alike in all panels.
+    ranked = sorted(panel.groups, key=lambda group: bool(group.header.config["tag"]))
     lines = []
     for group in panel.groups:
         base = colour(group.algo)
-        variant = variants[base]
-        variants[base] += 1
+        alike = [id(other) for other in ranked if colour(other.algo) == base]
+        variant = alike.index(id(group))
         shade = _shaded(base, _SHADES[variant % len(_SHADES)])
         rounds, values = group.curves()
         mean = values.mean(axis=0)

@@ -20,7 +20,7 @@ from bandit_bench.envs.source import Source, streams
 from bandit_bench.errors import BenchError
 from bandit_bench.models import rules
 from bandit_bench.problem import Problem
-from bandit_bench.runner import guards, online, user_code
+from bandit_bench.runner import guards, offline, online, user_code
 from bandit_bench.runner.task import Failure, Outcome, Progress, Task
 
 
@@ -65,8 +65,6 @@ def perform(task: Task, progress: Progress = lambda _: None) -> tuple[Any, Outco
             guard = guards.Guarded if settings.mode == "online" else guards.GuardedLearner
             policy = guard(policy, problem)
         if settings.mode == "offline":
-            from bandit_bench.runner import offline
-
             return policy, offline.perform(policy, source, settings, world, progress)
         bandit = source.bandit(settings.rounds, world)
         return policy, online.play(policy, bandit, settings.lookahead, progress)
@@ -113,6 +111,4 @@ def _rehearse(settings: Settings, make: Any, per_arm: bool) -> None:
         if settings.mode == "online":
             online.play(policy, bandit)
         else:
-            from bandit_bench.runner import offline
-
             offline.rehearse(policy, bandit, rng)

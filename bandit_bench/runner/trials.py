@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bench.config.library import CONFIGS, read_yaml
+from bandit_bench.config.files import CONFIGS, read_yaml
 from bandit_bench.config.settings import Settings
 from bandit_bench.envs import logs
 from bandit_bench.envs.bandits import Bandit

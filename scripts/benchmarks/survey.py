@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 import bandit_bench
-from bandit_bench.config.library import Library, read_yaml
+from bandit_bench.config.files import read_yaml
+from bandit_bench.config.library import Library
 from bandit_bench.config.settings import Mode
 from benchmarks.measure import Row, command, job
 
