@@ -113,10 +113,13 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
         report_folder(Path(words[0]), options.publish)
         return
 
-    from bandit_bench import commands
-    from bandit_bench.config.library import Library
-    from bandit_bench.config.overrides import parse
-    from bandit_bench.runner.pool import Pool
+    from bandit_bench import machine
+
+    with machine.importing():
+        from bandit_bench import commands
+        from bandit_bench.config.library import Library
+        from bandit_bench.config.overrides import parse
+        from bandit_bench.runner.pool import Pool
 
     Pool.forking = own_process
     library = Library(options.config_dir)

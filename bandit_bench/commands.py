@@ -39,10 +39,12 @@ def reproduce(library: Library, name: str, sweep: Sweep, command: str) -> None:
 
 
 def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
-    with Pool() as pool:
+    reusable = all(job.device == "cpu" and not job.has_user_code for job in plan.every_job())
+    with Pool(reusable) as pool:
         if not plan.launcher and plan.workers() > 1:
             pool.start(plan.workers())
-        with machine.importing():  # while the workers import their share
+        # While the workers import their share. Later, it would slow the runs that are being timed.
+        with machine.importing():
             from bandit_bench.report.folder import report_own
             from bandit_bench.runner.campaign import Campaign
 

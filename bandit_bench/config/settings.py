@@ -94,6 +94,10 @@ class Settings(Checked):
     def has_network(self) -> bool:
         return self.algo.built_in and "m" in self.algo.params
 
+    @property
+    def has_user_code(self) -> bool:
+        return not self.algo.built_in or self.algo.params.get("trunk") is not None
+
     def identity(self) -> dict[str, Any]:
         """What decides a run's result, apart from the seed, the table and the source."""
         algo = {"name": self.algo.name} | self.algo.params

@@ -8,7 +8,7 @@ from bandit_bench.problem import Array, Log
 
 _MULTIPLES = 2.0 ** np.arange(-5, 7)
 _STANDARD_ERRORS = 2.0
-_DRIFT = 0.1  # as a share of the records
+_DRIFT = 0.3  # what a changed arm is taken to lose, in standard deviations of the rewards
 
 
 def lower_bounds(means: Array, widths: Array, beta: Array) -> Array:
@@ -45,7 +45,8 @@ class BetaChooser:
         )
         # Candidates run from a penalty that barely matters to one that overrules the means.
         typical = np.median(widths, axis=(0, 1))
-        units = np.diag((rewards.std() or means.std()) / np.where(typical > 0, typical, 1))
+        spread = rewards.std() or means.std()
+        units = np.diag(spread / np.where(typical > 0, typical, 1))
         betas = np.vstack([0 * units[0], *(multiple * units for multiple in _MULTIPLES)])
         picks = np.stack([lower_bounds(means, widths, beta).argmax(axis=1) for beta in betas])
         weights = (picks == arms) / propensities
@@ -63,13 +64,10 @@ class BetaChooser:
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
         lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
         lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * _error(values)
-        # A β was judged with an older model. Of those that are as good as the best, any whose
-        # policy has since changed far more than another's is no longer vouched for.
+        # A β was judged with an older model, which does not vouch for arms that have since changed.
         now = np.stack([lower_bounds(*today, beta).argmax(axis=1) for beta in betas])
         drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
-        good = lower >= lower.max() - _error(values[np.argmax(lower)])
-        lower[drift > drift[good].min() + _DRIFT] = -np.inf
-        return np.asarray(betas[np.argmax(lower)])
+        return np.asarray(betas[np.argmax(lower - _DRIFT * spread * drift)])
 
 
 def _centred(values: Array) -> Array:

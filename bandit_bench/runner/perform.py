@@ -7,7 +7,7 @@ import importlib
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import joblib
 import numpy as np
@@ -51,7 +51,9 @@ def maker(settings: Settings) -> Any:
 def perform(task: Task, progress: Progress = lambda _: None) -> tuple[Any, Outcome]:
     """The policy or learner as the run leaves it, and the run's outcome."""
     settings = task.settings
-    source = _shared(task.source) if isinstance(task.source, Path) else task.source
+    source = task.source
+    if isinstance(source, Path):  # mapped for this run alone, so that the file can then be removed
+        source = cast(Source, joblib.load(source, mmap_mode="r"))
     problem, make = source.problem(settings.rounds), maker(settings)
     world, own = streams(task.seed)
     with contextlib.ExitStack() as stack:
@@ -86,12 +88,6 @@ def _one_thread(device: str) -> Iterator[None]:
 def _threads(modules_loaded: int) -> Any:
     """Finding the thread pools takes milliseconds, so it is redone only after an import."""
     return threadpoolctl.ThreadpoolController()
-
-
-@functools.lru_cache(maxsize=1)
-def _shared(path: Path) -> Source:
-    source: Source = joblib.load(path, mmap_mode="r")
-    return source
 
 
 def warm_up() -> None:

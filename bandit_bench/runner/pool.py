@@ -7,7 +7,7 @@ import os
 import threading
 import time
 import warnings
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from multiprocessing import forkserver
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from bandit_bench.runner.task import Failure, Outcome, Task
 
 _PRELOAD = "bandit_bench.runner.preload"
+_IDLE_SECONDS = 30  # after which a spare worker ends
+_spare: defaultdict[int, list[Any]] = defaultdict(
+    list
+)  # by process: a fork cannot use its parent's
 
 
 class Pool:
@@ -30,14 +34,20 @@ class Pool:
     # the command line, and not for a user's script.
     forking = False
 
-    def __init__(self) -> None:
+    def __init__(self, reusable: bool = False) -> None:
+        """`reusable` workers wait a while for the next pool, so they must run no user's code,
+        which may be edited in between."""
+        self._spare = _spare[os.getpid()] if reusable and not self.forking else None
         self._executors: list[Any] = []
         self._context: Any = None
 
     def __enter__(self) -> "Pool":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self._spare is not None and not error:
+            self._spare += self._executors
+            return
         for executor in self._executors:
             executor.shutdown(wait=False, kill_workers=True)
 
@@ -92,8 +102,17 @@ class Pool:
     def _executor(self) -> Any:
         # Loky replaces a worker whose memory has grown, as on importing torch. No work is lost.
         warnings.filterwarnings("ignore", "A worker .* while some jobs", module="loky")
+        while self._spare:
+            with contextlib.suppress(BrokenExecutor, IndexError):  # it died, or a thread took it
+                executor = self._spare.pop()
+                executor.submit(int).result()
+                return executor
         executor = loky.ProcessPoolExecutor(
-            1, context=self._context, initializer=_begin, initargs=(os.getpid(),)
+            1,
+            context=self._context,
+            timeout=None if self._spare is None else _IDLE_SECONDS,
+            initializer=_begin,
+            initargs=(os.getpid(),),
         )
         executor.submit(int)  # the process starts with its first task
         return executor

@@ -131,11 +131,12 @@ def test_training_makes_a_network_much_better(algo):
 def test_relevance_finds_the_few_inputs_that_matter_among_many():
     x = np.random.default_rng(0).standard_normal((2500, 150)).astype(np.float32)
     bandit = TableBandit(x, (np.abs(x[:, 0]) > 0.7).astype(int), 2)
-    with_it, without = (
-        (arms_of(f"algo=neural_linucb {words}", bandit) != bandit.best).sum()
-        for words in ("", "algo.relevance=false")
-    )
-    assert with_it < 0.85 * without  # 0.65 ± 0.03 over seeds and BLAS kernels
+
+    def mistakes(words):  # one seed may be slow to find the input
+        return np.median([bandit.regrets(arms_of(words, bandit, seed=s)).sum() for s in range(5)])
+
+    with_it, without = (mistakes(f"algo.relevance={on}") for on in ("true", "false"))
+    assert with_it < 0.85 * without  # about 0.63
 
 
 def test_the_default_soon_finds_both_ends_of_the_quadratic():

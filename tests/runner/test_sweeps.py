@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import pytest
 import bandit_bench
 from bandit_bench import machine, store
 from bandit_bench.data.encoding import Encoder
+from bandit_bench.runner import pool
 
 FLAKY = """
 import os, time
@@ -78,6 +80,34 @@ def test_a_worker_that_has_grown_is_replaced_quietly_by_one_with_a_single_thread
     process = spawn("run algo._target_=greedy.Hoarder rounds=5 seeds=4 jobs=2 out=o")
     assert "Warning" not in process.communicate(timeout=60)[0]
     assert len(stored("o")) == 4
+
+
+def test_python_calls_reuse_their_workers_and_replace_one_that_died_while_idle(monkeypatch):
+    monkeypatch.setattr(pool, "_spare", defaultdict(list))
+
+    def workers_after_a_call():
+        runs = bandit_bench.run(algo="linucb", rounds=50, seeds=2, jobs=2, out="o")
+        assert len(runs) == 2
+        return {executor.submit(os.getpid).result() for executor in pool._spare[os.getpid()]}
+
+    first = workers_after_a_call()
+    assert len(first) == 2
+    assert workers_after_a_call() == first
+    for pid in first:  # an idle worker keeps no deleted table on the disk
+        assert not [m for m in psutil.Process(pid).memory_maps() if ".working-" in m.path]
+    os.kill(min(first), signal.SIGKILL)
+    assert workers_after_a_call() & first == {max(first)}
+
+
+def test_a_users_policy_never_runs_in_a_worker_that_holds_an_older_version_of_it(monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    regrets = []
+    for source in (FLAKY, FLAKY.replace("else 0", "else  1")):
+        Path("edited.py").write_text(source)
+        monkeypatch.delitem(sys.modules, "edited", raising=False)
+        runs = bandit_bench.run("algo._target_=edited.Flaky", data="magic", seeds=2, jobs=2)
+        regrets.append(runs.regret)
+    assert (regrets[0] + regrets[1]).tolist() == [15_000, 15_000]
 
 
 def test_workers_take_no_library_from_the_working_folder():
