@@ -22,9 +22,8 @@ if TYPE_CHECKING:
 
 _PRELOAD = "bandit_bench.runner.preload"
 _IDLE_SECONDS = 30  # after which a spare worker ends
-_spare: defaultdict[int, list[Any]] = defaultdict(
-    list
-)  # by process: a fork cannot use its parent's
+# By process, because a fork cannot use its parent's workers.
+_spare: defaultdict[int, list[Any]] = defaultdict(list)
 
 
 class Pool:
@@ -105,7 +104,7 @@ class Pool:
         while self._spare:
             with contextlib.suppress(BrokenExecutor, IndexError):  # it died, or a thread took it
                 executor = self._spare.pop()
-                executor.submit(int).result()
+                executor.submit(int)  # starts it again if it has ended
                 return executor
         executor = loky.ProcessPoolExecutor(
             1,

@@ -123,10 +123,9 @@ def _scratch(out: Path) -> "tempfile.TemporaryDirectory[str]":
     for old in out.glob(f"{prefix}[0-9]*-*"):
         if not psutil.pid_exists(int(old.name.split("-")[2])):
             shutil.rmtree(old, ignore_errors=True)
+    own = f"{prefix}{os.getpid()}-"
     # NFS cannot remove a file that is still open, which is no reason to fail.
-    return tempfile.TemporaryDirectory(
-        "", f"{prefix}{os.getpid()}-", out, ignore_cleanup_errors=True
-    )
+    return tempfile.TemporaryDirectory(dir=out, prefix=own, ignore_cleanup_errors=True)
 
 
 def _check_folder(out: Path, size: int) -> None:

@@ -96,7 +96,22 @@ def test_python_calls_reuse_their_workers_and_replace_one_that_died_while_idle(m
     for pid in first:  # an idle worker keeps no deleted table on the disk
         assert not [m for m in psutil.Process(pid).memory_maps() if ".working-" in m.path]
     os.kill(min(first), signal.SIGKILL)
+    while psutil.pid_exists(min(first)):
+        time.sleep(0.02)
     assert workers_after_a_call() & first == {max(first)}
+
+
+def test_spare_workers_end_when_idle_and_the_next_call_still_works(monkeypatch):
+    monkeypatch.setattr(pool, "_spare", defaultdict(list))
+    monkeypatch.setattr(pool, "_IDLE_SECONDS", 0.5)
+    settings = {"algo": "linucb", "rounds": 50, "seeds": 2, "jobs": 2}
+    first = bandit_bench.run(**settings)
+    workers = [psutil.Process(each.submit(os.getpid).result()) for each in pool._spare[os.getpid()]]
+    deadline = time.monotonic() + 30
+    while any(worker.is_running() for worker in workers):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert bandit_bench.run(**settings).regret.tolist() == first.regret.tolist()
 
 
 def test_a_users_policy_never_runs_in_a_worker_that_holds_an_older_version_of_it(monkeypatch):
