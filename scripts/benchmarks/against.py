@@ -19,8 +19,10 @@ _CONTESTS = [
     ("calvera NeuralLinear", _NEURAL, ("neural_linucb", "neural_linear")),
     ("calvera NeuralUCB", _NEURAL, ("neural_ucb", "neural_ts")),
     ("coba LinUCB", _TABULAR, ("linucb",)),
-    ("contextualbandits LinUCB", (*_TABULAR, "mnist"), ("linucb",)),
-    ("contextualbandits LinUCB, float64", ("mnist",), ("linucb",)),
+    ("contextualbandits LinUCB", _TABULAR, ("linucb",)),
+    ("contextualbandits LinUCB", ("mnist",), ("linucb", "linucb data.encoding=standard")),
+    ("contextualbandits LinUCB", ("mnist",), ("linucb data.encoding=pixels",)),
+    ("contextualbandits LinUCB, float64", ("mnist",), ("linucb data.encoding=standard",)),
     ("vowpalwabbit SquareCB, public API", _TABULAR, ("linucb",)),
     ("vowpalwabbit SquareCB, private calls", _TABULAR, ("linucb",)),
     ("mabwiser LinUCB", ("statlog",), ("linucb",)),
@@ -66,10 +68,10 @@ def latency() -> Iterator[Row]:
 def peers() -> Iterator[Row]:
     for peer, data_sets, algos in _CONTESTS:
         for data in data_sets:
-            encoding = f"data.encoding={'pixels' if data == 'mnist' else 'standard'}"
-            theirs = _peer(peer, f"algo=linucb data={data} {encoding}")
+            encoding = "pixels" if algos[0].endswith("pixels") else "standard"
+            theirs = _peer(peer, f"algo=linucb data={data} data.encoding={encoding}")
             # A network keeps its default encoding, which is wider and so slower.
-            for algo in (*algos, *["linucb data.encoding=pixels"] * (data == "mnist")):
+            for algo in algos:
                 ours, steps = outcome(f"algo={algo} data={data}", repeats=3)
                 row = {
                     "peer": peer,

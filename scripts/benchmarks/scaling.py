@@ -1,6 +1,8 @@
 """How time and memory grow, and what surrounds the loop."""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -29,12 +31,15 @@ def growth() -> Iterator[Row]:
         yield _row(f"NeuraLCB against online Neural-LinUCB on {data}", offline, online)
 
     with tempfile.TemporaryDirectory() as out:
+        _through_python(out, algo="linucb", jobs=2)  # so that the workers are waiting
         one, two = _by_workers(lambda jobs: _through_python(out, jobs=jobs))
-    yield _row("ten seeds of Statlog through Python, one worker against two", one, two)
+    yield _row("ten seeds of Statlog in a later Python call, one worker against two", one, two)
     one, two = _by_workers(lambda jobs: command(f"run {jobs=}"))
     yield _row("the same by the command", one, two)
+    one, two = _by_workers(lambda jobs: command(f"run data=covertype {jobs=}"))
+    yield _row("the command on ten seeds of Covertype", one, two)
     one, two = (command(f"run data=covertype rounds=150000 {jobs=}") for jobs in (1, 2))
-    yield _row("the command on ten seeds of 150,000 rounds of Covertype", one, two)
+    yield _row("the same with 150,000 rounds", one, two)
 
     for data in ("statlog", "magic", "covertype", "mnist"):
         peak = peak_memory(f"run -m data={data} seeds=1 protocol=paper,tuned algo.steps=20")
@@ -73,11 +78,12 @@ def overheads() -> Iterator[Row]:
         load(settings.data)
         yield row(f"loading {data}", time.perf_counter() - began)
     with tempfile.TemporaryDirectory() as out:
-        _through_python(out, algo="linucb", seeds=1)
-        yield row(
-            "bandit_bench.run(algo='linucb') (ten seeds)", _through_python(out, algo="linucb")
-        )
-        yield row("bandit_bench.run() (ten seeds)", _through_python(out))
+        first, began = "import bandit_bench; bandit_bench.run(algo='linucb')", time.perf_counter()
+        subprocess.run([sys.executable, "-c", first], cwd=out, capture_output=True, check=True)
+        yield row(f"a script: {first}", time.perf_counter() - began)
+        _through_python(out, algo="linucb")
+        yield row("that call again (ten seeds)", _through_python(out, algo="linucb"))
+        yield row("a later bandit_bench.run() (ten seeds)", _through_python(out))
     with tempfile.TemporaryDirectory() as out:
         bandit_bench.run("algo.alpha=0.1,0.3,1,3", algo="linucb", seeds=250, out=out, quiet=True)
         yield row("report on 1,000 runs of 15,000 rounds", command(f"report {out}", False))

@@ -138,6 +138,17 @@ def test_cloning_ignores_the_rewards():
     np.testing.assert_array_equal(first.act(log.contexts), second.act(log.contexts))
 
 
+@pytest.mark.parametrize("algo", ["neuralcb", "neural_greedy"])
+@pytest.mark.parametrize("unit", [1, 30, 1e6])
+def test_the_slides_default_step_learns_from_rewards_of_any_size(algo, unit):
+    bandit = synthetic(2500)
+    log = log_of(bandit, 1.0, 2000)
+    log = dataclasses.replace(log, rewards=unit * log.rewards)
+    arms = taught(f"algo={algo} protocol=paper", bandit, log).act(bandit.contexts[2000:])
+    chance = bandit.regrets(np.zeros(500, int), 2000).mean()
+    assert bandit.regrets(arms, 2000).mean() < 0.5 * chance
+
+
 def test_a_step_size_that_diverges_is_named():
     with pytest.raises(BenchError, match=r"diverged.*algo\.eta"):
         taught("algo=neuralcb protocol=paper algo.eta=100", table(), log_of(table(), 1))

@@ -65,6 +65,10 @@ class Pessimist:
     def predict(self, contexts: Array) -> Array:
         return self.assess(contexts)[0]
 
+    def scale(self) -> tuple[float, float]:
+        """The reward that the model predicts as 0, and its unit."""
+        return (self.network.centre, self.network.unit) if self.network else (0.0, 1.0)
+
     def learn(self, records: Log) -> None:
         if self.capacity is not None:
             records = records[: max(0, self.capacity - self.seen)]
@@ -87,7 +91,7 @@ class Pessimist:
         means, variances = (np.concatenate(each) for each in zip(*parts, strict=True))
         if not (np.isfinite(means).all() and np.isfinite(variances).all()):
             raise rules.not_finite()
-        centre, unit = (self.network.centre, self.network.unit) if self.network else (0.0, 1.0)
+        centre, unit = self.scale()
         return centre + unit * means, unit * np.sqrt(np.atleast_3d(variances))
 
     def act(self, contexts: Array) -> Array:

@@ -19,6 +19,10 @@ from bandit_bench.models.trainer import diverged
 from bandit_bench.policies.offline.base import Pessimist, feed
 from bandit_bench.problem import Array, Log, Problem
 
+# The slides assume rewards in [0, 1], and far larger ones make SGD diverge. Where the first
+# records' root mean square is above this, the rewards are scaled down to it.
+_LARGEST_REWARDS = 5.0
+
 
 class _OnGradients(Pessimist):
     """Without a `covariance` there is no Λ, and the policy is greedy."""
@@ -59,15 +63,20 @@ class SlidesNeuraLCB(_OnGradients):
         self.lam, self.eta, self.S, self._theorem = lam, eta, S, beta == "theorem"
         self.attach(Network(problem, Architecture(**architecture), rng), lam, covariance)
         self._descent = AnchoredDescent(self.model.mlp)
-        self._train_seconds = 0.0
+        self._train_seconds, self._unit, self._paid = 0.0, 1.0, False
+
+    def scale(self) -> tuple[float, float]:
+        return 0.0, self._unit
 
     @np.errstate(all="ignore")
     def fit(self, records: Log) -> None:
         model, m, began = self.model, self.model.spec.m, perf_counter()
-        limit = 1e4 * (1 + np.abs(records.rewards).max())
-        for row, (arm, reward) in enumerate(
-            zip(records.arms.tolist(), records.rewards, strict=True)
-        ):
+        if not self._paid:  # until a record pays, the unit is unknown and makes no difference
+            size = float(np.sqrt(np.mean(records.rewards**2)))
+            self._unit, self._paid = max(1.0, size / _LARGEST_REWARDS), size > 0
+        rewards = records.rewards / self._unit
+        limit = 1e4 * (1 + np.abs(rewards).max())
+        for row, (arm, reward) in enumerate(zip(records.arms.tolist(), rewards, strict=True)):
             t = self.seen + row + 1
             self._descent.catch_up(arm)
             f = model.differentiate(records.contexts[row], arm)
