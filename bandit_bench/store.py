@@ -1,12 +1,9 @@
 """Runs on disk: one Parquet file each, written atomically. docs/architecture.md has the format."""
 
-import contextlib
 import hashlib
 import json
-import os
 import re
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +13,7 @@ import numpy as np
 
 from bandit_bench.errors import BenchError
 from bandit_bench.problem import Array
+from bandit_bench.scratch import atomically
 
 FORMAT = 1
 DIGEST = "digest.parquet"  # many runs with thinned curves, for publishing
@@ -73,22 +71,6 @@ class Run:
         pulls = np.bincount(self.steps["arm"], minlength=len(self.header.arms)).tolist()
         curve = {"round": rounds, "regret": total[rounds - 1]}
         return Run(self.header, self.measures | {"pulls": pulls}, curve)
-
-
-@contextlib.contextmanager
-def atomically(path: Path) -> Iterator[Path]:
-    """Yields a path to write to. `path` then gets all of that file, or stays as it was."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise BenchError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
 
 
 def write(run: Run, folder: Path) -> Path:

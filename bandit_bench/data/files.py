@@ -1,12 +1,12 @@
 """Reads a CSV, TSV or Parquet file. Libraries work out the encoding and the dialect."""
 
 import io
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from bandit_bench import scratch
 from bandit_bench.data.cells import decimal_mark, fold
 from bandit_bench.errors import BenchError
 from bandit_bench.machine import cache_folder, require_memory
@@ -80,7 +80,7 @@ def _cells(path: Path) -> tuple[pd.DataFrame, str]:
     options = """header=false, all_varchar=true, null_padding=true, quote='"', escape='"',
         comment='', parallel=false, max_line_size=20000000"""
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder, duckdb.connect() as database:
+    with scratch.folder(cache_folder()) as folder, duckdb.connect() as database:
         copy = Path(folder, "table.csv")
         lines = io.StringIO(str(text), newline=None)  # DuckDB wants UTF-8 and one kind of line end
         copy.write_text(lines.getvalue(), encoding="utf-8", newline="")

@@ -8,11 +8,11 @@ import logging
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 
+from bandit_bench import scratch
 from bandit_bench.config.settings import Data
 from bandit_bench.data import files
 from bandit_bench.errors import BenchError
@@ -38,7 +38,7 @@ def fetch(data: Data) -> pd.DataFrame:
 
 def _renew(path: Path, data: Data) -> pd.DataFrame:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    with scratch.folder(path.parent) as folder:
         if reason := _download(data, Path(folder)):
             advice = "Check data.id and the network"
             if data.kind == "known":

@@ -19,7 +19,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from bandit_bench.report.groups import Group, Panel
 from bandit_bench.report.statistics import half_widths, interval
 from bandit_bench.report.style import METRICS, colour
-from bandit_bench.store import atomically
+from bandit_bench.scratch import atomically
 
 MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]

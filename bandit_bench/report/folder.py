@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bandit_bench import store
+from bandit_bench import scratch, store
 from bandit_bench.errors import BenchError
 from bandit_bench.report import figures, formats, published, tables, verdicts
 from bandit_bench.report.groups import Panel, arrange, grouped
@@ -76,6 +76,7 @@ def report_own(runs: list[Run], folder: Path) -> None:
 
 
 def _write(runs: list[Run], folder: Path) -> None:
+    scratch.tidy(folder)
     panels = arrange(runs)
     formats.write_text(folder / "summary.csv", formats.as_csv(tables.summary(panels)))
     if not (pulls := tables.pulls(panels)).empty:

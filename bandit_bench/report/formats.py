@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bandit_bench.store import atomically
+from bandit_bench.scratch import atomically
 
 _LATEX = str.maketrans(
     {

@@ -4,19 +4,16 @@ import contextlib
 import functools
 import gc
 import logging
-import os
 import shutil
-import socket
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import joblib
 import numpy as np
-import psutil
 from tqdm import tqdm
 
-from bandit_bench import store
+from bandit_bench import scratch, store
 from bandit_bench.errors import BenchError
 from bandit_bench.runner import estimate
 from bandit_bench.runner.jobs import Job
@@ -62,7 +59,7 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
     rounds = [job.settings.rounds for job, _ in pending]
     quiet = not log.isEnabledFor(logging.INFO)
     with (
-        _scratch(jobs[0].settings.out) as scratch,
+        scratch.folder(jobs[0].settings.out) as working,
         tqdm(total=sum(rounds), unit=" rounds", unit_scale=True, disable=quiet) as bar,
     ):
         bar.mininterval = 0.2 if bar.disable or bar.fp.isatty() else 10
@@ -70,7 +67,7 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
         while todo:
             workers, crowded = min(workers, len(todo)), {}
             run_all = _in_process if workers == 1 else _in_workers
-            for index, outcome in run_all(todo, pool, workers, Path(scratch), bar):
+            for index, outcome in run_all(todo, pool, workers, Path(working), bar):
                 job, header = pending[index]
                 if not isinstance(outcome, Failure):
                     run = Run(header, *outcome)
@@ -86,7 +83,7 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
 
 
 def _in_process(
-    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
+    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, working: Path, bar: tqdm
 ) -> Iterator[tuple[int, Outcome | Failure]]:
     from bandit_bench.runner.perform import attempt
 
@@ -102,30 +99,19 @@ def _advance(bar: tqdm, before: int, played: int) -> None:
 
 
 def _in_workers(
-    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, scratch: Path, bar: tqdm
+    todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, working: Path, bar: tqdm
 ) -> Iterator[tuple[int, Outcome | Failure]]:
     tasks = {}
     for index, (job, header) in todo.items():
         # The workers map this file into memory, and so share one copy of the table.
-        path = scratch.resolve() / f"{scratch.name}-{id(job.source)}"
+        path = working.resolve() / f"{working.name}-{id(job.source)}"
         if not path.exists():
             joblib.dump(job.source, path)
         tasks[index] = Task(job.settings, header.seed, path)
-    counters = scratch.resolve() / f"counters-{workers}"
+    counters = working.resolve() / f"counters-{workers}"
     counters.write_bytes(bytes(8 * (max(todo) + 1)))
     played, before = np.memmap(counters, np.int64, "r"), bar.n
     return pool.run(tasks, workers, counters, lambda: _advance(bar, before, int(played.sum())))
-
-
-def _scratch(out: Path) -> "tempfile.TemporaryDirectory[str]":
-    """A working folder in `out`. Those that killed commands left on this machine are removed."""
-    prefix = f".working-{store.fingerprint(socket.gethostname())[:8]}-"
-    for old in out.glob(f"{prefix}[0-9]*-*"):
-        if not psutil.pid_exists(int(old.name.split("-")[2])):
-            shutil.rmtree(old, ignore_errors=True)
-    own = f"{prefix}{os.getpid()}-"
-    # NFS cannot remove a file that is still open, which is no reason to fail.
-    return tempfile.TemporaryDirectory(dir=out, prefix=own, ignore_cleanup_errors=True)
 
 
 def _check_folder(out: Path, size: int) -> None:
