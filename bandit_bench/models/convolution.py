@@ -42,6 +42,7 @@ class Convolution(nn.Module):
 
 def _jittered(images: Tensor) -> Tensor:
     """Each image a little shifted, stretched and turned, which leaves its reward the same."""
-    maps = torch.eye(2, 3).to(images) + 0.07 * torch.randn(len(images), 2, 3).to(images)
+    noise = torch.randn(len(images), 2, 3, device=images.device)
+    maps = (torch.eye(2, 3, device=images.device) + 0.07 * noise).to(images.dtype)
     grid = nn.functional.affine_grid(maps, list(images.shape), align_corners=False)
     return nn.functional.grid_sample(images, grid, align_corners=False)
