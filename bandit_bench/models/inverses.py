@@ -61,8 +61,8 @@ class Stacked:
 class Separate:
     """For wide features, where each head is work enough for BLAS by itself.
 
-    φᵀPφ costs half as much as Pφ, and reads only the columns that are not all 0. Pφ is needed
-    for the chosen arm alone, so it is worked out ahead just for the arm with the highest mean.
+    φᵀPφ costs half as much as Pφ, and columns that are constant in a block are read once. Pφ is
+    needed for the chosen arm alone, so it is worked out ahead just for the highest mean's.
     """
 
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
@@ -85,13 +85,19 @@ class Separate:
         return self.variances(features)
 
     def variances(self, features: Array) -> Array:
-        used = np.flatnonzero(features.any(axis=(0, 1)))
+        # φ = x + c, where c holds the constant columns and x the rest.
+        varies = (features != features[0, 0]).any(axis=(0, 1))
+        varies[-1] = True  # an intercept alone does not repay the split
+        used, constant = np.flatnonzero(varies), np.where(varies, 0.0, features[0, 0])
         packed = features.take(used, axis=2)
-        parts = [
-            head.variances(packed[:, min(arm, packed.shape[1] - 1)], used)
-            for arm, head in enumerate(self._heads)
-        ]
-        return np.stack(parts, axis=1)
+        variances = np.empty((len(features), len(self._heads)))
+        for arm, head in enumerate(self._heads):
+            x = packed[:, min(arm, packed.shape[1] - 1)]
+            variances[:, arm] = head.variances(x, used)
+            if constant.any():
+                (gain,) = head.times(constant[None])
+                variances[:, arm] += 2 * (x @ gain[used]) + constant @ gain
+        return variances
 
     def gain(self, row: int, arm: int) -> Array:
         if (row, arm) in self._gains:
@@ -118,13 +124,14 @@ class _Head:
 
     def __init__(self, dimension: int, lam: float) -> None:
         self.dimension, self.lam = dimension, lam
-        self._u = self._rows = np.zeros((0, dimension))  # the rows are the φ that `_a` lacks
+        self._u = np.zeros((0, dimension))
+        self._rows = [self._u]  # the φ that `_a` lacks, in parts
         self._a: Array | None = None  # of both matrices, only the lower triangle is kept
         self._p: Array | None = None
 
     def variances(self, packed: Array, used: Array) -> Array:
         """φᵀPφ, for φ that are 0 outside the `used` columns and are given without them."""
-        if self._p is None or not len(used):
+        if self._p is None:
             projected = packed @ self._u.take(used, axis=1).T
             return np.asarray(
                 np.vecdot(packed, packed) / self.lam - np.vecdot(projected, projected)
@@ -149,25 +156,26 @@ class _Head:
             self._u = np.zeros((0, self.dimension))
 
     def accumulate(self, features: Array) -> None:
-        self._rows = np.vstack([self._rows, features])
-        if 2 * len(self._rows) >= self.dimension:
+        self._rows.append(features)
+        if 2 * sum(map(len, self._rows)) >= self.dimension:
             self._settle()
 
     def solve(self, b: Array) -> Array:
         if self._a is None:  # Woodbury's identity, which needs only the rows' own products
-            factor = _cholesky(self._rows @ self._rows.T, self.lam)
-            self._u = blas.dtrsm(self.lam**-0.5, factor, self._rows.T, side=True).T
+            rows = np.vstack(self._rows)
+            factor = _cholesky(rows @ rows.T, self.lam)
+            self._u = blas.dtrsm(self.lam**-0.5, factor, rows.T, side=True).T
             return np.asarray(self.times(b[None])[0])
         factor = _cholesky(self._settle(), self.lam)
         theta: Array = lapack.dpotrs(factor, b)[0]
-        self._p, self._u = lapack.dpotri(factor, overwrite_c=True)[0].T, self._rows
+        self._p, self._u = lapack.dpotri(factor, overwrite_c=True)[0].T, self._u[:0]
         return theta
 
     def _settle(self) -> Array:
         if self._a is None:
             self._a = np.zeros((self.dimension, self.dimension))
-        _add_products(self._a, self._rows, 1.0)
-        self._rows = np.zeros((0, self.dimension))
+        _add_products(self._a, np.vstack(self._rows), 1.0)
+        self._rows = [np.zeros((0, self.dimension))]
         return self._a
 
 

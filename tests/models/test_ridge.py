@@ -53,13 +53,17 @@ def test_one_at_a_time_in_blocks_and_all_at_once_agree_with_a_solve(
 
 
 @pytest.mark.parametrize("own_features", [False, True])
-@pytest.mark.parametrize(("block", "density"), [(1, 1.0), (50, 1.0), (50, 0.02), (3, 0.001)])
+@pytest.mark.parametrize(
+    ("block", "density", "offset"),
+    [(1, 1.0, 0), (50, 1.0, 0), (50, 0.02, 0), (3, 0.001, 0), (50, 0.02, 1), (3, 0.001, 1)],
+)
 def test_wide_heads_agree_with_a_solve_whether_they_have_few_rounds_or_many(
-    block, density, own_features
+    block, density, offset, own_features
 ):
     rng, n, arms, dimension = np.random.default_rng(0), 500, 4, 260
     shape = n, arms if own_features else 1, dimension
     features = rng.standard_normal(shape) * (rng.random(shape) < density)
+    features += offset * rng.standard_normal(dimension)  # as when sparse columns are standardised
     every = np.broadcast_to(features, (n, arms, dimension))
     chosen = rng.choice(arms, n, p=[0.65, 0.3, 0.05, 0])  # a head grows up at 130 rounds
     rewards = rng.standard_normal(n)
