@@ -62,7 +62,7 @@ class Separate:
     """For wide features, where each head is work enough for BLAS by itself.
 
     φᵀPφ costs half as much as Pφ, and columns that are constant in a block are read once. Pφ is
-    needed for the chosen arm alone, so it is worked out ahead just for the highest mean's.
+    needed for the chosen arm alone, so it is worked out ahead just for the likeliest arm.
     """
 
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
@@ -124,8 +124,8 @@ class _Head:
 
     def __init__(self, dimension: int, lam: float) -> None:
         self.dimension, self.lam = dimension, lam
-        self._u = np.zeros((0, dimension))
-        self._rows = [self._u]  # the φ that `_a` lacks, in parts
+        self._u = self._no_rows = np.zeros((0, dimension))
+        self._rows = [self._no_rows]  # the φ that `_a` lacks, in parts
         self._a: Array | None = None  # of both matrices, only the lower triangle is kept
         self._p: Array | None = None
 
@@ -153,7 +153,7 @@ class _Head:
             if self._p is None:
                 self._p = np.diag(np.full(self.dimension, 1 / self.lam))
             _add_products(self._p, self._u, -1.0)
-            self._u = np.zeros((0, self.dimension))
+            self._u = self._no_rows
 
     def accumulate(self, features: Array) -> None:
         self._rows.append(features)
@@ -168,14 +168,14 @@ class _Head:
             return np.asarray(self.times(b[None])[0])
         factor = _cholesky(self._settle(), self.lam)
         theta: Array = lapack.dpotrs(factor, b)[0]
-        self._p, self._u = lapack.dpotri(factor, overwrite_c=True)[0].T, self._u[:0]
+        self._p, self._u = lapack.dpotri(factor, overwrite_c=True)[0].T, self._no_rows
         return theta
 
     def _settle(self) -> Array:
         if self._a is None:
             self._a = np.zeros((self.dimension, self.dimension))
         _add_products(self._a, np.vstack(self._rows), 1.0)
-        self._rows = [np.zeros((0, self.dimension))]
+        self._rows = [self._no_rows]
         return self._a
 
 
