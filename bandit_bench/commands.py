@@ -45,9 +45,12 @@ def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
             pool.start(plan.workers())
         # While the workers import their share. Later, it would slow the runs that are being timed.
         with machine.importing():
-            from bandit_bench.report.folder import report_own
+            from bandit_bench.report.folder import Outline, make_way, report_own
             from bandit_bench.runner.campaign import Campaign
 
+        metrics = {job.metric for job in plan.every_job()}
+        count = len(plan.jobs) + len(plan.contests)
+        make_way(Outline(metrics, count, {plan.experiment}, bool(plan.contests)), plan.out)
         results = Campaign(plan, library, pool, command).carry_out()
     if results.runs:
         report_own(results.runs, plan.out)

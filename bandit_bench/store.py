@@ -1,6 +1,7 @@
 """Runs on disk: one Parquet file each, written atomically. docs/architecture.md has the format."""
 
 import hashlib
+import io
 import json
 import re
 from collections.abc import Iterable
@@ -75,18 +76,19 @@ class Run:
 
 def write(run: Run, folder: Path) -> Path:
     path = folder / run.header.file_name
-    _write(path, run.steps, {"runs": [_describe(run)]})
+    with atomically(path) as partial:
+        partial.write_bytes(_parquet(run.steps, {"runs": [_describe(run)]}))
     return path
 
 
-def write_digest(runs: Iterable[Run], folder: Path) -> None:
+def digest(runs: Iterable[Run]) -> bytes:
     thin = [run.thinned() for run in runs]
     columns = {
         "run": [_canonical(_describe(run)) for run in thin],
         "round": [run.steps["round"] for run in thin],
         "curve": [run.steps[run.metric].astype(np.float64) for run in thin],
     }
-    _write(folder / DIGEST, columns, {"runs": None})
+    return _parquet(columns, {"runs": None})
 
 
 def read(path: Path) -> list[Run]:
@@ -144,7 +146,7 @@ def _from_digest(row: dict[str, Any]) -> Run:
     return run
 
 
-def _write(path: Path, columns: dict[str, Any], content: dict[str, Any]) -> None:
+def _parquet(columns: dict[str, Any], content: dict[str, Any]) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -152,6 +154,7 @@ def _write(path: Path, columns: dict[str, Any], content: dict[str, Any]) -> None
     content = {"format": FORMAT, "columns": list(columns), "shape": table.shape} | content
     content["checksum"] = fingerprint(content)
     options = {"compression": "zstd", "write_page_checksum": True, "store_schema": False}
-    with atomically(path) as partial, pq.ParquetWriter(partial, table.schema, **options) as file:
+    with pq.ParquetWriter(sink := io.BytesIO(), table.schema, **options) as file:
         file.write_table(table)
         file.add_key_value_metadata({_KEY: _canonical(content)})
+    return sink.getvalue()

@@ -91,6 +91,12 @@ class Settings(Checked):
         return list(dict.fromkeys(self.seeds))
 
     @property
+    def metric(self) -> str:
+        if self.mode == "online":
+            return "regret"
+        return "value" if self.data.kind == "log" else "suboptimality"
+
+    @property
     def has_network(self) -> bool:
         return self.algo.built_in and "m" in self.algo.params
 

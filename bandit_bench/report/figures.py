@@ -1,10 +1,12 @@
 """One figure for each metric: a panel for each problem, with means and 95% bands."""
 
+import io
 import itertools
+import logging
 import math
+import re
 import textwrap
 import warnings
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -19,8 +21,10 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from bandit_bench.report.groups import Group, Panel
 from bandit_bench.report.statistics import half_widths, interval
 from bandit_bench.report.style import METRICS, colour
-from bandit_bench.scratch import atomically
 
+log = logging.getLogger(__name__)
+
+SUFFIXES = ("png", "pdf")
 MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
 _SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
@@ -37,8 +41,8 @@ _STYLE: Any = {
 }
 
 
-def draw(panels: list[Panel], stem: Path) -> None:
-    """Writes stem.png and stem.pdf."""
+def draw(panels: list[Panel], stem: str) -> dict[str, bytes]:
+    """The contents of stem.png and stem.pdf."""
     panels = panels[:MOST_PANELS]
     crowded = any(_as_dots(panel) for panel in panels)
     count = len(panels)
@@ -46,8 +50,8 @@ def draw(panels: list[Panel], stem: Path) -> None:
     rows = math.ceil(count / columns)
     longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
     size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
         figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
         legends = []
         for index, panel in enumerate(panels, start=1):
@@ -69,10 +73,18 @@ def draw(panels: list[Panel], stem: Path) -> None:
                 axes.legend(lines, labels, loc="best")
         if notes := _notes(panels):
             figure.supxlabel("\n".join(notes), fontsize=7.5)
-        for suffix, options in (("png", {}), ("pdf", {"metadata": {"CreationDate": None}})):
-            with atomically(stem.with_suffix(f".{suffix}")) as partial:
-                figure.savefig(partial, format=suffix, dpi=150, **options)  # type: ignore[arg-type]
+        files = {}
+        for suffix, metadata in zip(SUFFIXES, (None, {"CreationDate": None}), strict=True):
+            figure.savefig(content := io.BytesIO(), format=suffix, dpi=150, metadata=metadata)
+            files[f"{stem}.{suffix}"] = content.getvalue()
             figure.set_layout_engine("none")  # laying out is half the cost, and is done
+    codes = re.findall(r"Glyph (\d+) ", " ".join(str(each.message) for each in caught))
+    if lacking := "".join(chr(int(code)) for code in dict.fromkeys(codes)):
+        log.warning(
+            f"warning: the plot's font lacks {lacking!r}, so {stem}.png shows boxes there. Name a "
+            "font that has them as font.family in a matplotlibrc file"
+        )
+    return files
 
 
 def _as_dots(panel: Panel) -> bool:

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
-from bandit_bench.scratch import atomically
-
+SUFFIXES = ("csv", "md", "tex")
 _LATEX = str.maketrans(
     {
         "\\": r"\textbackslash{}",
@@ -24,11 +22,6 @@ _LATEX = str.maketrans(
     }
     | {character: f"\\{character}" for character in "&%$#_{}"}
 )
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomically(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="")
 
 
 def as_csv(frame: pd.DataFrame) -> str:
@@ -68,12 +61,11 @@ def as_terminal(frame: pd.DataFrame) -> str:
     return str(_texts(frame).to_markdown(index=False, tablefmt="simple", disable_numparse=True))
 
 
-def write_table(frame: pd.DataFrame, stem: Path) -> None:
-    for suffix, render in ((".csv", as_csv), (".md", as_markdown), (".tex", as_latex)):
-        if frame.empty:  # one from an earlier report would pass for this one's
-            stem.with_suffix(suffix).unlink(missing_ok=True)
-        else:
-            write_text(stem.with_suffix(suffix), render(frame).rstrip("\n") + "\n")
+def as_files(frame: pd.DataFrame, stem: str) -> dict[str, bytes]:
+    return {
+        f"{stem}.{suffix}": (render(frame).rstrip("\n") + "\n").encode()
+        for suffix, render in zip(SUFFIXES, (as_csv, as_markdown, as_latex), strict=True)
+    }
 
 
 def _texts(frame: pd.DataFrame) -> pd.DataFrame:

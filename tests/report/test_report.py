@@ -148,3 +148,8 @@ def test_the_committed_results_come_from_their_digests(root, bench):
         bench("report", digest.parent, "--publish", digest.parent.name)
         redrawn = Path(digest.parent.name, "report.md").read_text("utf-8")
         assert redrawn == digest.with_name("report.md").read_text("utf-8")
+
+
+def test_a_character_that_the_font_lacks_is_named(bench, tmp_path):
+    store.write(made_up("linucb", tag="é 顧客"), tmp_path)
+    assert "the plot's font lacks '顧客'" in bench("report .")

@@ -201,7 +201,7 @@ def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
     assert f"{len(done)} runs are done" in resumed.communicate(timeout=60)[0]
     assert {path: path.stat().st_mtime_ns for path in done} == done
     assert len(pd.read_csv("o/summary.csv")) == 8
-    assert not list(Path("o").glob(".*"))
+    assert not list(Path("o").glob(".working*"))
 
 
 def test_resume_skips_only_the_same_identity_and_redoes_a_damaged_run(bench):
