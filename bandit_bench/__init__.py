@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["BenchError", "LearnedPolicy", "learn", "load_results", "offline", "run", "tune"]
 
 if TYPE_CHECKING:

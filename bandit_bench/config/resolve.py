@@ -120,6 +120,8 @@ def _algo(
         defaults = protocol["network"] | protocol.get("network_by_data", {}).get(data.name, {})
     without = own.pop("without", [])
     defaults = {key: value for key, value in (defaults | own).items() if key not in without}
+    if not str(target).startswith("bandit_bench."):
+        return _custom(name, defaults | chosen | {"_target_": target}, protocol)
     for key in chosen.keys() - defaults.keys():
         if key in hyperparameters.TYPES and key != "device":
             raise BenchError(
@@ -131,7 +133,7 @@ def _algo(
     if plain and chosen.get("trunk") is not None:
         raise BenchError("implementation=plain has no algo.trunk")
     params = hyperparameters.check(defaults, chosen)
-    encodings = protocol["encoding"][entry["model"]]
+    encodings = protocol["encoding"]
     if params.get("trunk") is not None:  # a user's trunk, or a convolution, wants the image itself
         encodings = encodings | {"images": "pixels"}
     changed = [key for key in params if params[key] != defaults[key]]
@@ -147,14 +149,13 @@ def _custom(name: str, params: Config, protocol: Config) -> Algo:
     if name == "custom":
         name = str(getattr(target, "__name__", target)).rpartition(".")[2]
     name = str(params.pop("name", None) or name)
-    encodings = protocol["encoding"]["network"]
     return Algo(
         name=name,
         target=target,
         params=params,
         changed=list(params),
         built_in=False,
-        encodings=encodings,
+        encodings=protocol["encoding"],
     )
 
 

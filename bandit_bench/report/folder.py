@@ -13,7 +13,7 @@ import pandas as pd
 from bandit_bench import scratch, store
 from bandit_bench.errors import BenchError
 from bandit_bench.report import figures, formats, ownership, published, tables, verdicts
-from bandit_bench.report.groups import Panel, arrange, grouped
+from bandit_bench.report.groups import Group, Panel, arrange, grouped
 from bandit_bench.store import Run
 
 log = logging.getLogger(__name__)
@@ -225,6 +225,6 @@ def _provenance(runs: list[Run]) -> list[str]:
         for run in runs
         for note in run.header.about["notes"]
     )
-    if any(run.header.config["protocol"] == "tuned" for run in runs):
+    if any(group.protocol == "tuned" and group.built_in for group in (Group([r]) for r in runs)):
         notes["- `tuned` is this project's own setting, not a paper's algorithm."] = None
     return ["\n".join([*lines, *notes])]

@@ -69,8 +69,21 @@ class Group:
         return self.runs[0].metric
 
     @property
+    def name(self) -> str:
+        return str(self.header.config["tag"] or algorithm_name(self.algo))
+
+    @property
+    def encoding(self) -> str | None:
+        return self.header.config["data"].get("encoding")  # type: ignore[no-any-return]
+
+    @property
+    def built_in(self) -> bool:
+        """A protocol sets the values of our algorithms. A user's has its own."""
+        return "_target_" not in self.header.config["algo"]
+
+    @property
     def legend(self) -> str:
-        return f"{self.label} ({self.protocol})"
+        return f"{self.label} ({self.protocol})" if self.built_in else self.label
 
     def measure(self, name: str) -> pd.Series:
         """By seed, with NaN where a run does not have it."""
@@ -131,7 +144,7 @@ def arrange(runs: list[Run]) -> list[Panel]:
         differences = _differences([task_settings(panel.groups[0].header) for panel in namesakes])
         for panel, words in zip(namesakes, differences, strict=True):
             panel.title = " ".join([", ".join(problem(panel.groups[0])), *words])
-            _label(panel.groups)
+            _label(panel.groups, [group for each in namesakes for group in each.groups])
     return panels
 
 
@@ -151,12 +164,9 @@ def _order(group: Group) -> tuple[Any, ...]:
     return *problem, rank(group.algo), settings
 
 
-def _label(groups: list[Group]) -> None:
-    def name(group: Group) -> str:
-        return str(group.header.config["tag"] or algorithm_name(group.algo))
-
+def _label(groups: list[Group], on_same_data: list[Group]) -> None:
     same_length = len({group.rounds for group in groups}) == 1
-    for namesakes in grouped(groups, lambda group: (name(group), group.algo, group.protocol)):
+    for namesakes in grouped(groups, lambda group: (group.name, group.algo, group.protocol)):
         differences = _differences([algo_settings(group.header) for group in namesakes])
         for group, words in zip(namesakes, differences, strict=True):
             config = group.header.config
@@ -164,7 +174,10 @@ def _label(groups: list[Group]) -> None:
                 changed = group.header.about["changed"].items()
                 words += [f"{key.partition('.')[2]}={_spelled(value)}" for key, value in changed]
             words += [] if same_length else [f"rounds={group.rounds}"]
-            group.label = " ".join([name(group), *dict.fromkeys(words)])
+            # Across panels, the protocol in a built-in algorithm's legend tells the encoding.
+            if len({each.encoding for each in (groups if group.built_in else on_same_data)}) > 1:
+                words.append(f"encoding={group.encoding}")
+            group.label = " ".join([group.name, *dict.fromkeys(words)])
 
 
 def _differences(settings: list[dict[str, Any]]) -> list[list[str]]:

@@ -94,7 +94,9 @@ def records(panels: list[Panel]) -> pd.DataFrame:
     for group in _of("records", panels):
         whole = group.rounds == 10_000 or (_data(group), group.rounds) == ("mushroom", 8124)
         label = group.legend + ("" if whole else f", {group.rounds:,} rounds only")
-        rows.setdefault(label, {})[data_name(_data(group))] = str(interval(group.outcome))
+        shown = f" encoding={group.encoding}"  # it belongs to one cell, and not to the whole row
+        cell = str(interval(group.outcome)) + shown * (shown in label)
+        rows.setdefault(label.replace(shown, ""), {})[data_name(_data(group))] = cell
     if rows:
         published = {data_name(name): f"{value:,}" for name, value in _RECORDS.items()}
         rows = {"lowest published figure that we found": published} | rows

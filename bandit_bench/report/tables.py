@@ -21,9 +21,13 @@ Row = dict[str, Any]
 
 
 def each_group(panels: list[Panel], metric: str | None = None) -> Iterator[tuple[Row, Group]]:
+    panels = [panel for panel in panels if metric in (None, panel.metric)]
+    encodings = {group.encoding for panel in panels for group in panel.groups} - {None}
     for panel in panels:
-        for group in panel.groups if metric in (None, panel.metric) else ():
-            yield {"data": panel.title, "algorithm": group.label, "protocol": group.protocol}, group
+        for group in panel.groups:
+            protocol = group.protocol if group.built_in else ""
+            row = {"data": panel.title, "algorithm": group.label, "protocol": protocol}
+            yield row | ({"encoding": group.encoding} if len(encodings) > 1 else {}), group
 
 
 def summary(panels: list[Panel]) -> pd.DataFrame:

@@ -84,7 +84,7 @@ def _standing(groups: list[Group], algo: str, free: tuple[str, ...] = ()) -> lis
             return True
         return all(paper and value in _READINGS.get(key, ()) for key, value in changes)
 
-    return [group for group in groups if group.algo == algo and stands(group)]
+    return [group for group in groups if group.algo == algo and group.built_in and stands(group)]
 
 
 def _duel(

@@ -44,5 +44,5 @@ sweeps:
   - run: protocol=paper,tuned "tag=network never trained" algo.steps=0
   - run: protocol=paper "tag=no forced pulls" algo.warmup=0
   - run: protocol=paper algo=linucb
-  - run: protocol=tuned algo=linucb "tag=LinUCB on the binned features" data.encoding=bins
+  - run: protocol=tuned algo=linucb
   - run: protocol=paper algo=neural_ucb algo.start=0,2000

@@ -1,8 +1,6 @@
 name: paper
 about: the papers' own settings, as near the letter as can learn
-encoding:
-  network: {tables: unit, images: unit}
-  linear: {tables: unit, images: unit}
+encoding: {tables: unit, images: unit}
 network:
   L: 2
   m: 100

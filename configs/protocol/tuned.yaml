@@ -1,8 +1,6 @@
 name: tuned
 about: one setting of ours for every data set, chosen on seeds from 1000 up
-encoding:
-  network: {tables: bins, images: components}
-  linear: {tables: standard, images: components}
+encoding: {tables: bins, images: components} # for every algorithm alike
 network:
   L: 2
   m: 100

@@ -14,18 +14,18 @@ from benchmarks.measure import Row, job, loop, outcome, times
 
 _NEURAL = ("statlog", "magic")
 _TABULAR = ("statlog", "magic", "covertype")
+_STANDARD = "linucb data.encoding=standard"  # the peers' inputs, for equal work
 # (peer, data sets, our algorithms)
 _CONTESTS = [
     ("calvera NeuralLinear", _NEURAL, ("neural_linucb", "neural_linear")),
     ("calvera NeuralUCB", _NEURAL, ("neural_ucb", "neural_ts")),
-    ("coba LinUCB", _TABULAR, ("linucb",)),
-    ("contextualbandits LinUCB", _TABULAR, ("linucb",)),
-    ("contextualbandits LinUCB", ("mnist",), ("linucb", "linucb data.encoding=standard")),
+    ("coba LinUCB", _TABULAR, (_STANDARD,)),
+    ("contextualbandits LinUCB", (*_TABULAR, "mnist"), (_STANDARD,)),
     ("contextualbandits LinUCB", ("mnist",), ("linucb data.encoding=pixels",)),
-    ("contextualbandits LinUCB, float64", ("mnist",), ("linucb data.encoding=standard",)),
-    ("vowpalwabbit SquareCB, public API", _TABULAR, ("linucb",)),
-    ("vowpalwabbit SquareCB, private calls", _TABULAR, ("linucb",)),
-    ("mabwiser LinUCB", ("statlog",), ("linucb",)),
+    ("contextualbandits LinUCB, float64", ("mnist",), (_STANDARD,)),
+    ("vowpalwabbit SquareCB, public API", _TABULAR, (_STANDARD,)),
+    ("vowpalwabbit SquareCB, private calls", _TABULAR, (_STANDARD,)),
+    ("mabwiser LinUCB", ("statlog",), (_STANDARD,)),
 ]
 
 
@@ -82,10 +82,16 @@ def peers() -> Iterator[Row]:
                     "our seconds": f"{ours['seconds']:.3f}",
                     "our regret": f"{ours['regret']:,.0f}",
                     "faster by": times(theirs["seconds"], ours["seconds"]),
+                    "on our default encoding": "",
                     "note": "",
                 }
                 if "train_steps" in ours:
                     row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
+                if "encoding" in algo:
+                    default = loop(f"algo={algo.split()[0]} data={data}", repeats=3)
+                    row["on our default encoding"] = (
+                        f"{default['seconds']:.2f} s, regret {default['regret']:,.0f}"
+                    )
                 if peer.startswith("mabwiser"):
                     same = int((steps["arm"] == theirs["arms"]).sum())
                     row["note"] = f"same arm in {same:,} of {len(steps['arm']):,} rounds"

@@ -122,3 +122,12 @@ def test_every_algorithm_gets_the_same_tuning_budget_in_figure_1():
 def test_every_experiment_has_valid_settings():
     plans = experiments.plans(library(), "all", {})
     assert {plan.experiment for plan in plans if plan.jobs} == set(library().files("experiment"))
+
+
+def test_every_algorithm_gets_the_same_encoding_by_default():
+    online = ["algo=linucb", "algo=lin_ts", "algo=neural_ucb", "algo._target_=json.JSONDecoder"]
+    jobs = [
+        *map(settings, online),
+        *(settings(f"algo={a}_lcb", "offline") for a in ("lin", "kern")),
+    ]
+    assert [job.algo.encodings for job in jobs] == [{"tables": "bins", "images": "components"}] * 6

@@ -153,3 +153,24 @@ def test_the_committed_results_come_from_their_digests(root, bench):
 def test_a_character_that_the_font_lacks_is_named(bench, tmp_path):
     store.write(made_up("linucb", tag="é 顧客"), tmp_path)
     assert "the plot's font lacks '顧客'" in bench("report .")
+
+
+def test_unequal_encodings_are_named_in_the_legend_and_the_table():
+    def panels(encoding):
+        runs = seeds("neural_linucb", [1], protocol="tuned", data={"name": "x", "encoding": "bins"})
+        data = {"name": "x", "encoding": encoding}
+        return arrange(runs + seeds("linucb", [2], protocol="tuned", data=data, tag="mine"))
+
+    assert [group.legend for group in panels("standard")[0].groups] == [
+        "mine encoding=standard (tuned)",
+        "Neural-LinUCB encoding=bins (tuned)",
+    ]
+    assert tables.means(panels("standard")).encoding.tolist() == ["standard", "bins"]
+    assert "encoding" not in tables.means(panels("bins")).to_string()
+
+
+def test_a_users_algorithm_is_not_called_tuned(bench, tmp_path):
+    store.write(made_up("Mine", protocol="tuned", changed={"_target_": "my.Mine"}), tmp_path)
+    bench("report .")
+    assert "tuned" not in Path("report.md").read_text("utf-8")
+    assert arrange(store.read_folder(tmp_path)[0])[0].groups[0].legend == "Mine"

@@ -22,7 +22,8 @@ def trial(words):
 
 def test_an_adaptive_log_is_the_same_for_every_learner():
     first, second = (
-        trial(f"algo={algo} behaviour=adaptive rounds=500").log for algo in ("neuralcb", "lin_lcb")
+        trial(f"algo={algo} behaviour=adaptive rounds=500").log
+        for algo in ("neuralcb", "lin_lcb data.encoding=standard")
     )
     assert first.contexts.shape != second.contexts.shape
     np.testing.assert_array_equal(first.arms, second.arms)
