@@ -12,7 +12,7 @@ from bandit_bench.data.encoding import Encoder, looks_like_images
 from bandit_bench.data.load import Loaded, load
 from bandit_bench.envs import logs
 from bandit_bench.envs.source import Source, SyntheticSource, TableSource
-from bandit_bench.runner import estimate, provenance, user_code
+from bandit_bench.runner import estimate, identity, provenance, user_code
 from bandit_bench.store import Header
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Planner:
         data, notes, workers = settings.data, [], self._workers
         changed = {f"algo.{key}": settings.algo.params[key] for key in settings.algo.changed}
         environment = provenance.environment("cpu" if self._remote else settings.device)
-        source_hash = provenance.source_hash(_user_objects(settings))
+        code = _user_objects(settings)
         source: Source
         if data.kind == "synthetic":
             loaded, checksum = None, "synthetic"
@@ -79,8 +79,13 @@ class Planner:
             )
         for note in notes:
             self._say(f"{data.path or data.name}: {note}")
-        described = json.dumps([settings.identity(), changed], default=user_code.describe)
-        config, changed = json.loads(described)
+
+        def describe(value: Any) -> str:
+            code.extend([value] * identity.is_code(value))
+            return identity.describe(value)
+
+        config, changed = json.loads(json.dumps([settings.identity(), changed], default=describe))
+        source_hash = identity.source_hash(code)
         about = environment | self._about | (extra or {})
         about |= {"workers": workers, "notes": notes, "changed": changed}
         about |= {"rounds_asked": asked} if fitting < asked else {}
@@ -127,8 +132,8 @@ def _user_objects(settings: Settings) -> list[Any]:
     algo = settings.algo
     if algo.built_in:
         trunk = algo.params.get("trunk")
-        return [] if trunk is None else [user_code.trunk_of(trunk)]
+        return [user_code.trunk_of(trunk)] if isinstance(trunk, str) else []
     target = user_code.locate(algo.target, "algo._target_")
     methods = ("select", "update") if settings.mode == "online" else ("learn", "act")
     user_code.check_interface(target, algo.params, methods)
-    return [target, *filter(callable, algo.params.values())]
+    return [target]

@@ -1,7 +1,6 @@
-"""What computed a run: the source, the libraries and the hardware."""
+"""What computed a run: the libraries and the hardware."""
 
 import functools
-import hashlib
 import platform
 import re
 from importlib import metadata
@@ -9,18 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import bandit_bench
-from bandit_bench.runner.user_code import PACKAGE, source_of
-
-
-@functools.cache
-def _own_source() -> bytes:
-    files = sorted(f for f in PACKAGE.rglob("*.py") if f.relative_to(PACKAGE).parts[0] != "report")
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
-
-
-def source_hash(user_objects: list[Any]) -> str:
-    sources = [_own_source(), *map(source_of, user_objects)]
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
 
 
 @functools.cache
