@@ -5,13 +5,14 @@ import gc
 import os
 from collections.abc import Iterator
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import platformdirs
 import psutil
 
 from bandit_bench.errors import BenchError
 
+_MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _workers: ContextVar[int] = ContextVar("workers", default=1)
 
 
@@ -29,6 +30,25 @@ def cores() -> int:
 
     usable: int = loky.cpu_count()
     return min(usable, int(os.environ.get("SLURM_CPUS_PER_TASK", usable)))
+
+
+def memory() -> int:
+    """The bytes that this process may use: the least of the host's, its cgroups' and its job's."""
+    cpus = int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
+    job = int(os.environ.get("SLURM_MEM_PER_NODE", cpus * int(os.getenv("SLURM_MEM_PER_CPU", 0))))
+    limits: list[int] = [psutil.virtual_memory().total, job * 2**20, *_cgroup_limits()]
+    return min(filter(None, limits))  # to Slurm, 0 means all of it
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """A parent's limit binds too. A container may see its own group as the root."""
+    files = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # version 2, and version 1
+    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
+        _, controller, path = line.split(":", 2)
+        group = PurePosixPath(path.lstrip("/"))
+        for folder in (group, *group.parents) if controller in files else ():
+            with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
+                yield int((_CGROUPS / controller / folder / files[controller]).read_text())
 
 
 @contextlib.contextmanager
@@ -53,12 +73,12 @@ def importing() -> Iterator[None]:
 
 
 def require_memory(size: float, what: str, advice: str) -> None:
-    """Refuses an allocation of over half the machine's memory, before it is made."""
-    limit = psutil.virtual_memory().total / 2
+    """Refuses an allocation of over half the memory, before it is made."""
+    limit = memory() / 2
     if size > limit:
         raise BenchError(
             f"{what} would take {size / 2**30:,.1f} GiB, and the limit on this machine is "
-            f"{limit / 2**30:,.1f} GiB (half its memory). {advice}"
+            f"{limit / 2**30:,.1f} GiB (half the memory that this process may use). {advice}"
         )
     if size * _workers.get() > limit:
         raise CrowdedError(int(limit // size))

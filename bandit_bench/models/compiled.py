@@ -1,5 +1,6 @@
 """Numba, set up once for the loops that run every round or every step."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -12,11 +13,12 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """Compiles on first use, and keeps the machine code in the user's cache folder."""
+    # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
+    jitted = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")(function)
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder() / "compiled")
-    try:
-        # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
-        jit = numba.njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-        return cast(F, jit(function))
-    finally:
-        config.CACHE_DIR = previous
+    # With nowhere to write, each process compiles anew. NUMBA_DISABLE_JIT leaves a plain function.
+    with contextlib.suppress(RuntimeError, AttributeError):
+        cast(Any, jitted).enable_caching()
+    config.CACHE_DIR = previous
+    return cast(F, jitted)
