@@ -1,8 +1,14 @@
 """The backend for GPUs and for torch modules. Importing torch takes seconds, so this loads late."""
 
+import functools
+import importlib.util
+import os
+import shutil
+
 import numpy as np
 import torch
 
+from bandit_bench import machine
 from bandit_bench.errors import BenchError
 from bandit_bench.models.backend import Backend, Step, Tensor
 from bandit_bench.problem import Array
@@ -27,6 +33,8 @@ class TorchBackend(Backend):
     def __init__(self, device: str, dtype: str) -> None:
         super().__init__(dtype)
         self.device = open_device(device)
+        if self.device.type == "mps" and dtype == "float64":
+            raise BenchError(f"device={device} has no float64: use algo.dtype=float32")
         self.on_host = self.device.type == "cpu"
         if self.device.type == "cuda":  # TF32 products: several times faster, and ample for SGD
             torch.backends.cuda.matmul.allow_tf32 = True
@@ -62,12 +70,24 @@ class TorchBackend(Backend):
     def elementwise(self, formula: Step, loop: Step, size: int) -> Step:
         if self.on_host:
             return lambda *tensors: loop(*(tensor.numpy() for tensor in tensors))
-        if self.device.type == "cuda" and size >= _WORTH_COMPILING:
+        if self.device.type == "cuda" and size >= _WORTH_COMPILING and _can_compile():
             return torch.compile(formula, dynamic=False)
         return formula
 
     def repeated(self, step: Step) -> Step:
         return _Graph(step, self.device) if self.device.type == "cuda" else step
+
+
+def _can_compile() -> bool:
+    """`torch.compile` needs Triton, which needs one of these C compilers."""
+    compilers = [os.environ["CC"]] if "CC" in os.environ else ["gcc", "clang"]
+    return bool(importlib.util.find_spec("triton")) and any(map(shutil.which, compilers))
+
+
+@functools.cache
+def _capture_stream(card: int) -> torch.cuda.Stream:
+    """Torch's own lies on the first card that was used, whichever card the graph is for."""
+    return torch.cuda.Stream(card)
 
 
 class _Graph:
@@ -88,6 +108,10 @@ class _Graph:
             kept.copy_(new)
         if self._graph is None:
             self._graph = torch.cuda.CUDAGraph()
-            with torch.cuda.device(self._device), torch.cuda.graph(self._graph):
+            with (
+                machine.importing(),  # pauses the collector: freeing an old graph spoils a capture
+                torch.cuda.device(self._device),
+                torch.cuda.graph(self._graph, stream=_capture_stream(torch.cuda.current_device())),
+            ):
                 self._step(*self._arguments)
         self._graph.replay()
