@@ -3,8 +3,11 @@
 import contextlib
 import copy
 import functools
+import gc
 import importlib
+import os
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -23,6 +26,8 @@ from bandit_bench.problem import Problem
 from bandit_bench.runner import guards, offline, online, user_code
 from bandit_bench.runner.task import Failure, Outcome, Progress, Task
 
+_exit = os._exit
+
 
 def attempt(task: Task, workers: int, progress: Progress) -> Outcome | Failure:
     try:
@@ -36,6 +41,26 @@ def attempt(task: Task, workers: int, progress: Progress) -> Outcome | Failure:
         return Failure("out of memory: lower jobs or rounds")
     except (Exception, SystemExit) as error:
         return Failure(user_code.their_traceback(error))
+    finally:
+        if not task.settings.algo.built_in:
+            gc.collect()  # closes what a user's policy left open; a process's exit may not
+
+
+@contextlib.contextmanager
+def exit_as_error() -> Iterator[None]:
+    """A run in the caller's own process must not end it. The run's own children may still exit."""
+    runner = os.getpid(), threading.get_ident()
+
+    def refuse(status: int) -> Any:
+        if (os.getpid(), threading.get_ident()) == runner:
+            raise SystemExit(f"it called os._exit({status})")
+        _exit(status)
+
+    os._exit = refuse
+    try:
+        yield
+    finally:
+        os._exit = _exit
 
 
 def maker(settings: Settings) -> Any:

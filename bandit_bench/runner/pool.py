@@ -47,12 +47,14 @@ class Pool:
         if self._spare is not None and not error:
             self._spare += self._executors
             return
+        # A lone worker stands in for this process, so it ends as one: it flushes a user's files.
+        gently = len(self._executors) == 1 and not error
         for executor in self._executors:
-            executor.shutdown(wait=False, kill_workers=True)
+            executor.shutdown(wait=gently, kill_workers=not gently)
 
     def start(self, workers: int) -> None:
         """Starts workers early, so that they import while the caller loads the data."""
-        if self.forking:
+        if self.forking and "forkserver" in multiprocessing.get_all_start_methods():
             with contextlib.suppress(OSError):  # as when TMPDIR is too long a path for a socket
                 forkserver.set_forkserver_preload([_PRELOAD])
                 # The server imports from its working folder first, so that must not be the user's.
@@ -86,9 +88,8 @@ class Pool:
                     done.append((index, work.result()))
                 except BrokenExecutor:
                     self._executors[slot] = self._executor()
-                    done.append(
-                        (index, Failure("its worker died: it crashed, or ran out of memory"))
-                    )
+                    cause = "its worker died: it exited, crashed, or ran out of memory"
+                    done.append((index, Failure(cause)))
                 except Exception as error:
                     done.append(
                         (index, Failure(f"it cannot be sent to a worker (use jobs=1): {error}"))

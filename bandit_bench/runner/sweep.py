@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-import gc
+import json
 import logging
 import shutil
 import tempfile
@@ -14,6 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from bandit_bench import scratch, store
+from bandit_bench.config.settings import Settings
 from bandit_bench.errors import BenchError
 from bandit_bench.runner import estimate
 from bandit_bench.runner.jobs import Job
@@ -53,20 +54,28 @@ def outstanding(jobs: list[Job]) -> tuple[Pending, Results]:
 
 def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
     pending, results = outstanding(jobs)
+    complete(pending, results, pool, workers)
+    return results
+
+
+def complete(pending: Pending, results: Results, pool: Pool, workers: int) -> None:
+    """Adds each run to `results` as it ends, so that a caller who interrupts still has them."""
     if not pending:
-        return results
+        return
+    theirs = [job.settings for job, _ in pending if job.settings.has_user_code]
+    apart = bool(theirs) and all(map(_only_named, theirs))  # a worker's death ends no other run
     _forecast(pending, workers)
     rounds = [job.settings.rounds for job, _ in pending]
     quiet = not log.isEnabledFor(logging.INFO)
     with (
-        scratch.folder(jobs[0].settings.out) as working,
+        scratch.folder(pending[0][0].settings.out) as working,
         tqdm(total=sum(rounds), unit=" rounds", unit_scale=True, disable=quiet) as bar,
     ):
         bar.mininterval = 0.2 if bar.disable or bar.fp.isatty() else 10
         todo = dict(enumerate(pending))
         while todo:
             workers, crowded = min(workers, len(todo)), {}
-            run_all = _in_process if workers == 1 else _in_workers
+            run_all = _in_process if workers == 1 and not apart else _in_workers
             for index, outcome in run_all(todo, pool, workers, Path(working), bar):
                 job, header = pending[index]
                 if not isinstance(outcome, Failure):
@@ -79,19 +88,27 @@ def perform(jobs: list[Job], pool: Pool, workers: int) -> Results:
                     results.failures.append((header, outcome.cause))
             todo = {index: pending[index] for index in crowded}
             workers = min(crowded.values(), default=1)  # tried again with more memory each
-    return results
+
+
+def _only_named(settings: Settings) -> bool:
+    """Whether a user's code is given by name. A caller's live objects may share state with it, or
+    refuse to be pickled, so they stay in its process unless several workers are needed."""
+    try:
+        return '"__main__.' not in json.dumps([settings.algo.target, settings.algo.params])
+    except TypeError:
+        return False
 
 
 def _in_process(
     todo: dict[int, tuple[Job, Header]], pool: Pool, workers: int, working: Path, bar: tqdm
 ) -> Iterator[tuple[int, Outcome | Failure]]:
-    from bandit_bench.runner.perform import attempt
+    from bandit_bench.runner.perform import attempt, exit_as_error
 
     for index, (job, header) in todo.items():
         task = Task(job.settings, header.seed, job.source)
-        yield index, attempt(task, 1, functools.partial(_advance, bar, bar.n))
-        if not job.settings.algo.built_in:
-            gc.collect()  # closes what a user's policy left open; the command's exit does not
+        with exit_as_error():
+            outcome = attempt(task, 1, functools.partial(_advance, bar, bar.n))
+        yield index, outcome
 
 
 def _advance(bar: tqdm, before: int, played: int) -> None:

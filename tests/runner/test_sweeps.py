@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -27,6 +28,8 @@ class Flaky:
             raise ValueError("my own mistake")
         if self.how == "dies":
             os._exit(9)
+        if self.how == "quits":
+            os._exit(0)
         if self.how == "slow":
             time.sleep(0.01)
         return 99 if self.how == "wild" else 0
@@ -65,6 +68,48 @@ def test_the_commands_own_workers_give_the_same_arms_and_survive_a_death(
     assert len(stored("o")) == 2
 
 
+def test_a_policy_that_exits_with_one_worker_fails_alone_from_the_command(spawn):
+    Path("flaky.py").write_text(FLAKY)
+    process = spawn("run -m algo._target_=flaky.Flaky algo.how=quits,fine rounds=9 seeds=1 jobs=1")
+    assert "algo.how=quits (seeds 0): its worker died" in process.communicate(timeout=60)[0]
+    assert (process.returncode, len(stored("results/runs"))) == (1, 1)
+
+
+def test_a_class_that_exits_with_one_worker_fails_alone_from_python():
+    call = "bandit_bench.run('algo.how=quits,fine', algo=Flaky, rounds=9, seeds=1, jobs=1)"
+    Path("script.py").write_text(f"{FLAKY}\nimport bandit_bench\n{call}")
+    process = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert "it called os._exit(0)" in process.stderr
+    assert (process.returncode, len(stored("results/runs"))) == (1, 1)
+
+
+def test_a_class_that_cannot_be_pickled_and_forks_works_with_one_worker():
+    lock, real = threading.Lock(), os._exit
+
+    class Locked:
+        def __init__(self, problem, rng):
+            if not (child := os.fork()):
+                os._exit(7)
+            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+        def select(self, context):
+            with lock:
+                return 0
+
+        def update(self, context, arm, reward):
+            pass
+
+    assert len(bandit_bench.run(algo=Locked, rounds=9, seeds=2, jobs=1)) == 2
+    assert os._exit is real
+
+
+def test_a_platform_without_a_fork_server_spawns_its_workers(monkeypatch):
+    monkeypatch.setattr("multiprocessing.get_all_start_methods", lambda: ["spawn"])
+    monkeypatch.delattr(pool.forkserver, "ensure_running")
+    monkeypatch.setattr(pool.Pool, "forking", True)
+    assert len(bandit_bench.run(algo="uniform", rounds=9, seeds=2, jobs=2)) == 2
+
+
 def test_a_worker_that_has_grown_is_replaced_quietly_by_one_with_a_single_thread(spawn):
     Path("greedy.py").write_text(
         "import os, time\n"
@@ -72,6 +117,7 @@ def test_a_worker_that_has_grown_is_replaced_quietly_by_one_with_a_single_thread
         "class Hoarder:\n"
         "    def __init__(self, problem, rng):\n"
         "        assert os.environ['OPENBLAS_NUM_THREADS'] == '1'\n"
+        "        assert os.environ['VECLIB_MAXIMUM_THREADS'] == '1'\n"
         "        kept.append(b'x' * 320_000_000)\n"
         "        time.sleep(1.1)\n"  # Loky looks at the memory once a second
         "    def select(self, context): return 0\n"
@@ -134,13 +180,17 @@ def test_workers_take_no_library_from_the_working_folder():
 
 def test_what_a_policy_wrote_to_a_file_is_there_when_the_command_ends(spawn):
     Path("diary.py").write_text(
+        "rewards = open('rewards.txt', 'w')\n"
         "class Writer:\n"
         "    def __init__(self, problem, rng): self.file = open('arms.txt', 'w')\n"
         "    def select(self, context): return 0\n"
-        "    def update(self, context, arm, reward): self.file.write(str(arm))\n"
+        "    def update(self, context, arm, reward): \n"
+        "        self.file.write(str(arm))\n"
+        "        rewards.write('r')\n"
     )
     spawn("run algo._target_=diary.Writer rounds=5 seeds=1 out=o").communicate(timeout=60)
     assert Path("arms.txt").read_text() == "00000"
+    assert Path("rewards.txt").read_text() == "rrrrr"
 
 
 def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, monkeypatch):
@@ -223,9 +273,9 @@ def test_two_commands_can_write_to_one_folder(spawn):
 
 def test_runs_too_large_to_share_the_memory_are_run_with_fewer_workers(bench):
     Path("big.py").write_text(
-        f"import psutil\nfrom {machine.__name__} import require_memory\n{FLAKY}\n"
+        f"from {machine.__name__} import memory, require_memory\n{FLAKY}\n"
         "class Big(Flaky):\n    def __init__(self, problem, rng):\n        self.how = 'fine'\n"
-        "        require_memory(0.4 * psutil.virtual_memory().total, 'it', '')\n"
+        "        require_memory(0.4 * memory(), 'it', '')\n"
     )
     bench("run algo._target_=big.Big rounds=10 seeds=2 jobs=2 out=o")
     assert len(stored("o")) == 2
