@@ -1,16 +1,19 @@
 """The YAML files: ours in configs/, and a user's in the folder given by --config-dir."""
 
+import contextlib
 import copy
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
 import yaml
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.utils import setup_globals
+from hydra import compose, initialize_config_dir
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.utils import JobRuntime
 from hydra.errors import HydraException
-from hydra.types import RunMode
+from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -25,19 +28,30 @@ GROUPS = {
     "experiment": "experiment",
 }
 
+_one_at_a_time = threading.Lock()
+
+
+@contextlib.contextmanager
+def _our_hydra() -> Iterator[None]:
+    """Hydra's state is global, so that of a caller who uses Hydra too is put back afterwards."""
+    with _one_at_a_time:
+        hydra, version, job = GlobalHydra.instance(), VersionBase.instance(), JobRuntime()
+        theirs = hydra.hydra, version.version_base, job.conf.copy()
+        hydra.clear()
+        try:
+            initialize_config_dir(str(CONFIGS), "bandit-bench", version_base="1.3")
+            yield
+        finally:
+            hydra.hydra, version.version_base, job.conf = theirs
+
 
 class Library:
     def __init__(self, user_folder: Path | str | None = None) -> None:
         self._folders = [CONFIGS]
-        search_path = create_config_search_path(str(CONFIGS))
         if user_folder is not None:
             if not Path(user_folder).is_dir():
                 raise BenchError(f"--config-dir {user_folder} is not a folder")
             self._folders.append(Path(user_folder).resolve())
-            search_path.append("user", f"file://{self._folders[-1]}", SearchPathQuery("main"))
-        # Hydra's own `initialize` is global, and would clash with a caller that uses Hydra.
-        setup_globals()
-        self.loader = ConfigLoaderImpl(search_path)
         self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def files(self, group: str) -> dict[str, Path]:
@@ -72,9 +86,12 @@ class Library:
             for title, rows in sections.items()
         )
 
-    def hydra_config(self, overrides: list[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+    def hydra_config(self, overrides: list[str]) -> DictConfig:
+        theirs = [QuotedString(f"file://{folder}", Quote.single) for folder in self._folders[1:]]
+        search = [f"hydra.searchpath=[{folder.with_quotes()}]" for folder in theirs]
         try:
-            return self.loader.load_configuration("config", overrides, mode)
+            with _our_hydra():
+                return compose("config", search + overrides, return_hydra_config=True)
         except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
             raise BenchError(" ".join(str(error).split("\n\n")[0].split())) from None
 

@@ -1,78 +1,144 @@
-"""Hands jobs to a Hydra launcher, such as `hydra/launcher=submitit_slurm`."""
+"""Performs jobs on a cluster, under `hydra/launcher=submitit_slurm`: one Slurm job for each."""
 
-import functools
 import logging
-from concurrent.futures import Future
-from threading import Semaphore, Thread
+import math
+import signal
+import time
+from collections import deque
+from dataclasses import dataclass, replace
 from typing import Any
-
-from hydra._internal.callbacks import Callbacks
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext, RunMode
-from omegaconf import DictConfig
 
 from bandit_bench import machine
 from bandit_bench.config.library import Library
 from bandit_bench.errors import BenchError
-from bandit_bench.runner import sweep
+from bandit_bench.runner import estimate, sweep
 from bandit_bench.runner.jobs import Job
 from bandit_bench.runner.pool import Pool
 from bandit_bench.runner.results import Results
+
+try:
+    import submitit
+    from submitit.core.utils import UncompletedJobError
+
+    from bandit_bench.runner.slurm import Queue
+except ModuleNotFoundError:
+    raise BenchError("a launcher needs the slurm extra: install bandit-bench[slurm]") from None
 
 log = logging.getLogger(__name__)
 
 
 def launch(jobs: list[Job], library: Library, overrides: list[str]) -> Results:
-    """Each job is launched alone, because a launcher stops at the first job that it loses."""
     pending, results = sweep.outstanding(jobs)
-    waiting = list({id(job): job for job, _ in pending}.values())
-    if not waiting:
+    if not pending:
         return results
-    folder = str(jobs[0].settings.out.resolve() / "launcher").replace("'", r"\'")
-    # A job stays in this folder, where a relative `out` and the user's modules are.
-    own = [f"hydra.sweep.dir='{folder}'", "hydra.job.name=bandit-bench", "hydra.job.chdir=false"]
-    config = _config(library, own + overrides)
-    context = HydraContext(config_loader=library.loader, callbacks=Callbacks(config))
-    in_turn = config.hydra.launcher._target_.endswith("BasicLauncher")
-    slots = Semaphore(1 if in_turn else config.hydra.launcher.get("array_parallelism", 256))
-    log.info(f"launching {len(waiting)} jobs; their logs go to {folder}")
-
-    def send(launcher: Any, index: int, outcome: Future[Results]) -> None:
-        with slots:
-            try:
-                outcome.set_result(launcher.launch([[]], initial_job_idx=index)[0].return_value)
-            except Exception as error:
-                outcome.set_exception(error)
-
-    outcomes: list[Future[Results]] = [Future() for _ in waiting]
-    for index, job in enumerate(waiting):
-        task = functools.partial(_perform, job)
-        launcher = Plugins.instance().instantiate_launcher(context, task, config)
-        Thread(target=send, args=(launcher, index, outcomes[index]), daemon=True).start()
-
-    for job, outcome in zip(waiting, outcomes, strict=True):
-        headers = [header for each, header in pending if each is job]
-        if error := outcome.exception():
-            cause = f"the launcher lost it: {' '.join(str(error).split())[:300]}"
-            results.failures += [(header, cause) for header in headers]
-        else:
-            seeds = {header.seed for header in headers}
-            results.runs += [run for run in outcome.result().runs if run.header.seed in seeds]
-            results.failures += outcome.result().failures
+    queue = Queue(library, overrides, jobs[0].settings.out)
+    unsent: dict[int, Job] = {}
+    for job, header in pending:
+        marked = replace(header, about=header.about | {"launch": queue.folder.name})
+        unsent.setdefault(id(job), replace(job, headers=[])).headers.append(marked)
+    waiting = deque(_Work(job, _minutes(job, queue)) for job in unsent.values())
+    log.info(
+        f"launching {len(waiting)} jobs, of at most {max(work.minutes for work in waiting):,} "
+        f"minutes; their logs go to {queue.folder}"
+    )
+    sent: dict[submitit.Job[Results], _Work] = {}
+    try:
+        while waiting or sent:
+            while waiting and len(sent) < max(1, queue.settings["array_parallelism"]):
+                work = waiting.popleft()
+                try:
+                    sent[queue.submit(work, work.minutes)] = work
+                except RuntimeError as error:
+                    reason = " ".join(str(error).split())[:300]
+                    results.add(work.lost(f"Slurm did not take it: {reason}"))
+            time.sleep(0.5)
+            for handle in list(sent):
+                if end := queue.end_of(handle):
+                    results.add(_collect(handle, sent.pop(handle), end))
+    except BaseException:
+        log.warning(f"cancelled {queue.cancel()} Slurm jobs")
+        raise
     return results
 
 
-def _config(library: Library, overrides: list[str]) -> DictConfig:
-    try:
-        return library.hydra_config(overrides, RunMode.MULTIRUN)
-    except BenchError as error:
-        missing = "Could not find 'hydra/launcher/submitit" in str(error)
-        raise BenchError(f"{error}{'. Install bandit-bench[slurm]' * missing}") from None
-
-
-def _perform(job: Job, _: DictConfig) -> Results:
-    """Runs on the cluster's node, with the CPUs that it was given there."""
+def _minutes(job: Job, queue: Queue) -> int:
     settings = job.settings
-    workers = settings.jobs or (machine.cores() if settings.device == "cpu" else 1)
-    with Pool() as pool:
-        return sweep.perform([job.on_this_machine(workers)], pool, workers)
+    cpus = (queue.settings["cpus_per_task"] or 1) if settings.device == "cpu" else 1
+    waves = math.ceil(len(job.headers) / min(settings.jobs or cpus, cpus))
+    return queue.minutes(waves * estimate.seconds(settings, job.source, settings.rounds))
+
+
+def _collect(handle: submitit.Job[Results], work: "_Work", end: str) -> Results:
+    if end == "TIMEOUT":
+        return work.lost(work.out_of_time)
+    cause = f"ended as {end}"
+    if end == "COMPLETED":
+        try:
+            return handle.results()[0]
+        except UncompletedJobError as error:  # it holds the node's traceback, between two rules
+            cause = "failed with " + str(error).rsplit("\n---", 1)[0].splitlines()[-1][:300]
+    return work.lost(f"Slurm job {handle.job_id} {cause}. Its log is {handle.paths.stderr}")
+
+
+class _Warned(BaseException):
+    """Slurm is about to end the job. No run may take this for a failure of its own."""
+
+
+def _warned(*_: object) -> None:
+    raise _Warned
+
+
+@dataclass
+class _Work(submitit.helpers.Checkpointable):
+    """What a node is sent. Slurm may start it several times."""
+
+    job: Job
+    minutes: int
+
+    @property
+    def out_of_time(self) -> str:
+        return (
+            f"Slurm's time limit of {self.minutes:,} min was reached. Raise "
+            "hydra.launcher.timeout_min, and add resume=true to keep the finished runs"
+        )
+
+    def __call__(self) -> Results:
+        settings, results = self.job.settings, Results()
+        warning = signal.Signals[f"SIG{submitit.JobEnvironment.USR_SIG}"]
+        requeue: Any = signal.signal(warning, _warned)
+        # Submitit ignores this, so a cancelled or pre-empted job would blame its dying workers.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            workers = settings.jobs or (machine.cores() if settings.device == "cpu" else 1)
+            job = self.job.on_this_machine(workers)
+            with Pool() as pool:
+                sweep.complete(_recover(job, results), results, pool, workers)
+        except _Warned:
+            try:
+                requeue(warning, None)  # exits, unless the job may not start again
+            except UncompletedJobError:
+                self.lost(self.out_of_time, results)
+        except BenchError as error:
+            self.lost(str(error), results)
+        finally:
+            signal.signal(warning, signal.SIG_IGN)
+        return results
+
+    def lost(self, cause: str, known: Results | None = None) -> Results:
+        """The runs that were stored count as done, and the rest as failed for this cause."""
+        results = known or Results()
+        results.failures += [(header, cause) for _, header in _recover(self.job, results)]
+        return results
+
+
+def _recover(job: Job, results: Results) -> sweep.Pending:
+    """Adds the runs that this launch has stored to `results`, and returns those still to do."""
+    known = {run.header.seed for run in results.runs} | {h.seed for h, _ in results.failures}
+    pending = []
+    for header in (header for header in job.headers if header.seed not in known):
+        run = sweep.stored(job, header)
+        if run and run.header.about.get("launch") == header.about["launch"]:
+            results.runs.append(run)
+        else:
+            pending.append((job, header))
+    return pending

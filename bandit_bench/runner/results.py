@@ -11,6 +11,10 @@ class Results:
     runs: list[Run] = field(default_factory=list)  # thinned
     failures: list[tuple[Header, str]] = field(default_factory=list)
 
+    def add(self, other: "Results") -> None:
+        self.runs += other.runs
+        self.failures += other.failures
+
     def account_of_failures(self) -> str:
         """Every failed job by name, with its seeds and the cause in the first of them."""
         by_job = defaultdict(list)
