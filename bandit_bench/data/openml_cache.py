@@ -1,13 +1,6 @@
-"""Tables from OpenML, fetched once under a deadline and kept in a cache of our own.
-
-The openml package has no timeouts, and can load a cut-off download with rows missing. So it runs
-in a process that can be killed, in a folder that is thrown away, and the rows are counted.
-"""
+"""Tables from OpenML, downloaded once and kept in our cache only when they are whole."""
 
 import logging
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -20,9 +13,6 @@ from bandit_bench.machine import cache_folder
 
 log = logging.getLogger(__name__)
 
-SILENCE = 10.0  # seconds without a byte from the server
-DEADLINE = 1800.0  # seconds for a whole download
-
 
 def fetch(data: Data) -> pd.DataFrame:
     """The table, with OpenML's default target in its last column."""
@@ -30,39 +20,41 @@ def fetch(data: Data) -> pd.DataFrame:
     try:
         frame = files.read(path)
     except BenchError:  # an absent or damaged copy
-        frame = _renew(path, data)
+        _renew(path, data)
+        frame = files.read(path)
+    if frame.attrs.get("status") == "deactivated":
+        log.warning(
+            f"warning: OpenML has deactivated data set {data.id}, which often means that it has "
+            "faults: look there for a newer version"
+        )
     if not data.label and not frame.attrs.get("has_target"):
         raise BenchError(f"OpenML's data set {data.id} has no single target: set data.label")
     return frame
 
 
-def _renew(path: Path, data: Data) -> pd.DataFrame:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with scratch.folder(path.parent) as folder:
-        if reason := _download(data, Path(folder)):
-            advice = "Check data.id and the network"
-            if data.kind == "known":
-                advice = (
-                    f"Connect to the network, or put {data.name}.parquet in a folder and name that "
-                    "folder in BANDIT_BENCH_DATA"
-                )
-            raise BenchError(f"cannot get data set {data.id} from OpenML ({reason}). {advice}")
-        Path(folder, "table.parquet").replace(path)
-    return files.read(path)
+def _renew(path: Path, data: Data) -> None:
+    from bandit_bench.data.openml_server import PassingError, ServerError, UnreachableError
+    from bandit_bench.data.openml_table import table
 
-
-def _download(data: Data, folder: Path) -> str | None:
-    """Returns the reason for a failure."""
-    openml = sys.modules.get("openml")  # a caller's own choice of server carries over
-    server = os.environ.get("BANDIT_BENCH_OPENML") or (openml.config.server if openml else "")
-    module = "bandit_bench.data.openml_download"
-    command = [sys.executable, "-m", module, str(data.id), str(folder), server, str(SILENCE)]
-    own = dict.fromkeys(("XDG_CACHE_HOME", "OPENML_CACHE_DIR"), str(folder))
+    assert data.id
     log.info(f"downloading data set {data.id} from OpenML")
     try:
-        child = subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | own, timeout=DEADLINE
-        )
-    except subprocess.TimeoutExpired:
-        return f"the download took over {DEADLINE:g} seconds"
-    return (child.stdout.strip()[-300:] or "the download was killed") if child.returncode else None
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with scratch.folder(path.parent) as folder, scratch.atomically(path) as partial:
+            table(data.id, Path(folder)).to_parquet(partial, index=False, write_page_checksum=True)
+    except OSError as error:
+        raise BenchError(f"cannot write to the cache {path.parent}: {error.strerror}") from None
+    except ServerError as error:
+        lines = [f"cannot get data set {data.id} from OpenML ({error})"]
+        if isinstance(error, UnreachableError):
+            lines.append("Check the network")
+        elif isinstance(error, PassingError):
+            lines.append("Try again later")
+        elif str(error).endswith("code 111") and data.kind != "known":
+            lines.append("Check data.id")
+        if data.kind == "known":
+            lines.append(
+                f"You can also put {data.name}.parquet in a folder and name that folder in "
+                "BANDIT_BENCH_DATA"
+            )
+        raise BenchError(". ".join(lines)) from None
