@@ -69,7 +69,7 @@ def _from_parquet(url: str, path: Path, number: int) -> pd.DataFrame:
     try:  # OpenML states no checksum for it, but a cut-off file lacks its footer
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             _require_room(file.metadata.num_rows * file.metadata.num_columns)
-            frame = file.read().to_pandas(ignore_metadata=True)
+            frame = file.read().to_pandas(ignore_metadata=True, split_blocks=True)
     except (pa.ArrowException, OSError) as error:
         raise ServerError(f"the file is damaged: {error}") from None
     frame = frame.drop(columns="__index_level_0__", errors="ignore")  # pandas's row numbers
