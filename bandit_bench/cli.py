@@ -3,6 +3,7 @@
 import argparse
 import gc
 import io
+import os
 import shlex
 import signal
 import sys
@@ -66,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def program() -> int:
     """`main`, in a process that does nothing else."""
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"  # macOS's BLAS can be told only before it loads
     status = main(own_process=True)
     gc.freeze()  # or the interpreter spends a third of a second collecting before it exits
     return status
@@ -115,7 +117,7 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
 
     from bandit_bench import machine
 
-    with machine.importing():
+    with machine.collector_paused():
         from bandit_bench import commands
         from bandit_bench.config.library import Library
         from bandit_bench.config.overrides import parse

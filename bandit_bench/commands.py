@@ -44,7 +44,7 @@ def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
         if not plan.launcher and plan.workers() > 1:
             pool.start(plan.workers())
         # While the workers import their share. Later, it would slow the runs that are being timed.
-        with machine.importing():
+        with machine.collector_paused():
             from bandit_bench.report.folder import Outline, make_way, report_own
             from bandit_bench.runner.campaign import Campaign
 

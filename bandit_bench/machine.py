@@ -61,8 +61,8 @@ def shared_by(workers: int) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def importing() -> Iterator[None]:
-    """Pauses the garbage collector: imports make many objects and little garbage."""
+def collector_paused() -> Iterator[None]:
+    """Speeds up imports, which make many objects and little garbage."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -29,7 +29,9 @@ def parse(words: Iterable[str], multirun: bool) -> Sweep:
         key = key.lstrip("+")
         if not equals or not key:
             raise BenchError(f"{word!r} is not a setting: write key=value, such as algo=linucb")
-        if key in _TEXT:
+        if key.startswith("hydra"):  # Hydra reads these itself
+            sweep[key] = [word]
+        elif key in _TEXT:
             sweep[key] = _texts(key, text, multirun)
         elif key in _TEXT_LISTS:
             names = text.removeprefix("[").removesuffix("]").split(",")

@@ -52,7 +52,8 @@ class Plan:
 
 def split_launcher(sweep: Sweep) -> tuple[Sweep, list[str]]:
     own = {key: values for key, values in sweep.items() if not key.startswith("hydra")}
-    return own, [f"{key}={values[0]}" for key, values in sweep.items() if key not in own]
+    theirs = {key: str(values[0]) for key, values in sweep.items() if key not in own}
+    return own, [word if f"{key}=" in word else f"{key}={word}" for key, word in theirs.items()]
 
 
 def plain_plan(library: Library, mode: Mode, sweep: Sweep) -> Plan:

@@ -109,7 +109,7 @@ class _Graph:
         if self._graph is None:
             self._graph = torch.cuda.CUDAGraph()
             with (
-                machine.importing(),  # pauses the collector: freeing an old graph spoils a capture
+                machine.collector_paused(),  # freeing an old graph spoils a capture
                 torch.cuda.device(self._device),
                 torch.cuda.graph(self._graph, stream=_capture_stream(torch.cuda.current_device())),
             ):

@@ -11,7 +11,7 @@ os.environ |= dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
-with machine.importing():
+with machine.collector_paused():
     from bandit_bench.runner.perform import warm_up  # BLAS reads those settings as it loads
 
     warm_up()

@@ -6,6 +6,7 @@ import pytest
 
 from bandit_bench.config import experiments
 from bandit_bench.config.overrides import parse
+from bandit_bench.config.plan import split_launcher
 from tests.problems import library, settings
 
 
@@ -131,3 +132,8 @@ def test_every_algorithm_gets_the_same_encoding_by_default():
         *(settings(f"algo={a}_lcb", "offline") for a in ("lin", "kern")),
     ]
     assert [job.algo.encodings for job in jobs] == [{"tables": "bins", "images": "components"}] * 6
+
+
+def test_the_launchers_words_reach_hydra_as_typed():
+    word = "+hydra.launcher.additional_parameters={qos:low,nice:5}"
+    assert split_launcher(parse([word, "seeds=1"], True)) == ({"seeds": [1]}, [word])

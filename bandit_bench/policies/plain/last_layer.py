@@ -56,7 +56,7 @@ class NeuralLinUCB(PlainPolicy):
     @torch.no_grad()
     def select(self, context: Array) -> int:
         self.x = self.network.inputs(context)
-        self.phi = self.network.phi(self.x).double().cpu()
+        self.phi = self.network.phi(self.x).cpu().double()
         began = perf_counter()
         self.ridge.solve()  # the paper counts the inverse as part of arm selection
         self.add_time("inverse", perf_counter() - began)
@@ -76,7 +76,7 @@ class NeuralLinUCB(PlainPolicy):
         if network.record(self.x[arm], arm, reward, theta) and self.rebuild:
             self.ridge = self.empty_ridge()
             with torch.no_grad():
-                past = network.phi(network.x[: self.t]).double().cpu()
+                past = network.phi(network.x[: self.t]).cpu().double()
             targets = torch.from_numpy((network.rewards[: self.t] - network.centre) / network.unit)
             for each in range(self.problem.arms):
                 rows = torch.from_numpy(network.arms[: self.t] == each)
