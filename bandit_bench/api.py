@@ -66,14 +66,13 @@ class LearnedPolicy:
     _learner: Learner
     _schema: Schema
     _encoder: Encoder
+    _values: pd.Series  # each arm as the log holds it, with its type
 
     def select(self, rows: pd.DataFrame) -> pd.Series:
         """An arm for each row. The rows need the log's context columns; others are ignored."""
         contexts = self._encoder(self._schema.columns(rows), np.arange(len(rows)))
         chosen = self._learner.act(contexts) if len(rows) else np.zeros(0, int)
-        labels = pd.Series(np.array(self.arms)[chosen], index=rows.index, name="arm")
-        numbers = pd.to_numeric(pd.Series(self.arms), errors="coerce")
-        return labels if numbers.isna().any() else pd.to_numeric(labels)
+        return self._values.iloc[chosen].set_axis(rows.index).rename("arm")
 
 
 def learn(*words: str, **settings: Any) -> LearnedPolicy:
@@ -91,8 +90,9 @@ def learn(*words: str, **settings: Any) -> LearnedPolicy:
     assert job.loaded
     assert isinstance(job.source, TableSource)
     learner, (measures, _) = perform(Task(job.settings, job.headers[0].seed, job.source))
+    loaded = job.loaded
     return LearnedPolicy(
-        job.loaded.table.arms, measures, learner, job.loaded.schema, job.source.encoder
+        loaded.table.arms, measures, learner, loaded.schema, job.source.encoder, loaded.arm_values
     )
 
 

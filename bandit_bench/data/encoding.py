@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bandit_bench.config.settings import MAX_FEATURES, Encoding
-from bandit_bench.data.numeric import Bins, Components, Standard, Whitened
+from bandit_bench.data.numeric import Bins, Components, Standard, Tamed, Whitened
 from bandit_bench.data.table import Columns
 from bandit_bench.errors import BenchError
 from bandit_bench.machine import require_memory
@@ -13,6 +13,9 @@ from bandit_bench.problem import Array
 
 _SAMPLE = 2**24  # numbers that statistics are fitted on, from at most 50,000 rows
 _CHUNK = 2**18  # numbers encoded at a time, so that the intermediate arrays stay in the cache
+# How far out a tail may run (see `Tamed`). Fine bins keep a column's middle apart by themselves,
+# so beside them a long tail stays as it is: rare classes may be there.
+_TAIL, _BINNED_TAIL = 30, 10_000
 
 
 def _sample(columns: Columns) -> Array:
@@ -21,6 +24,12 @@ def _sample(columns: Columns) -> Array:
         rows = np.random.default_rng(0).choice(len(columns), size, replace=False)
         columns = columns.take(np.sort(rows))
     return columns.numbers.astype(np.float64)
+
+
+def _pooled(sample: Array, ends: Array) -> Tamed:
+    """Pixels share one scale, so they are judged as one column."""
+    values = np.append(sample[:: max(1, len(sample) // 200)], [ends.min(), ends.max()])
+    return Tamed(values[:, None], _TAIL)
 
 
 def looks_like_images(columns: Columns) -> bool:
@@ -32,6 +41,8 @@ def looks_like_images(columns: Columns) -> bool:
     if not np.mean((low == low.min()) & (high == high.max())) >= 0.5:
         return False
     sample = numbers[:: max(1, len(numbers) // 500), :4096].astype(np.float64)
+    if len(_pooled(sample, np.array([low, high])).columns):
+        return False  # the shared range is that of a few wild rows
     sample = (sample - sample.mean(axis=0)) / (high.max() - low.min() or 1)
     variances = np.linalg.eigvalsh(sample @ sample.T)[::-1]
     leading = min(Components.COUNT, min(sample.shape) // 4)
@@ -47,7 +58,8 @@ class Encoder:
         self._low = np.fmin.reduce(numbers, axis=0).astype(np.float64)
         self._high = np.fmax.reduce(numbers, axis=0).astype(np.float64)
         self._gaps = np.flatnonzero(np.isnan(numbers).any(axis=0))
-        self._fill = self._low.copy()
+        # New rows may have a gap where the table has none.
+        self._fill = np.quantile(sample[:: max(1, len(sample) // 500)], 0.5, axis=0, method="lower")
         for column in self._gaps:
             self._fill[column] = np.nanmedian(numbers[:, column])
         sample = self._filled(sample)
@@ -60,13 +72,21 @@ class Encoder:
         # An image keeps its shape, and the paper's rows keep their length.
         keeps_all = encoding in ("unit", "pixels")
         self._numeric = np.flatnonzero(keeps_all | (varies & ~two_valued))
+        # The table's extremes join the sample, which may have missed them.
+        sample, ends = sample[:, self._numeric], np.array([self._low, self._high])[:, self._numeric]
+        self._tamed = None
+        if encoding == "bins":
+            tolerance = _BINNED_TAIL if sample.shape[1] <= Bins.WIDEST else _TAIL
+            self._tamed = Tamed(np.vstack([sample, ends]), tolerance)
+        elif encoding == "components" and sample.size:
+            self._tamed = _pooled(sample, ends)
         # Scaling first keeps squares finite, whatever the user's units.
-        size = np.maximum(np.abs(self._low), np.abs(self._high))[self._numeric]
+        size = np.abs(self._tame(ends)).max(axis=0)
         self._scale = size if encoding in ("standard", "bins") else size.max(initial=0) or 1.0
         self._levels = columns.levels
         self._hot = 2.0 if encoding == "bins" else 1.0  # as far apart as a standardised column's ±1
 
-        self._parts = self._fit(sample[:, self._numeric] / self._scale)
+        self._parts = self._fit(self._tame(sample) / self._scale)
         self.features = self._encode(columns.take(np.arange(1))).shape[1]
         if not self.features:
             raise BenchError("no column is left to learn from: each is constant or an ID")
@@ -98,6 +118,12 @@ class Encoder:
         parts: list[Callable[[Array], Array]] = [Standard(sample, limit=4), Bins(sample)]
         return [*parts, Whitened(sample)] if sample.shape[1] <= Whitened.WIDEST else parts
 
+    def _tame(self, numbers: Array) -> Array:
+        if self._tamed is None or not len(self._tamed.columns):
+            return numbers
+        pooled = self.encoding == "components"
+        return self._tamed(numbers.reshape(-1, 1) if pooled else numbers).reshape(numbers.shape)
+
     def _filled(self, numbers: Array) -> Array:
         return np.where(np.isnan(numbers), self._fill, numbers) if len(self._gaps) else numbers
 
@@ -108,7 +134,7 @@ class Encoder:
         hot = [missing[:, self._gaps], numbers[:, self._flags] == self._high[self._flags]]
         for codes, levels in zip(columns.codes.T, self._levels, strict=True):
             hot.append(codes[:, None] == np.arange(levels == 2, levels))
-        scaled = numbers[:, self._numeric] / self._scale
+        scaled = self._tame(numbers[:, self._numeric]) / self._scale
         # Under `unit` a 1 stands beside the raw numbers, so it is scaled with them.
         weight = 1 / float(self._scale) if self.encoding == "unit" else self._hot
         contexts = np.hstack([part(scaled) for part in self._parts] + [np.hstack(hot) * weight])

@@ -1,89 +1,130 @@
-"""Reads a CSV, TSV or Parquet file. Libraries work out the encoding and the dialect."""
+"""Reads a CSV, TSV or Parquet file. Libraries decode the text and work out the dialect."""
 
+import csv
+import gzip
 import io
+import itertools
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bandit_bench import scratch
-from bandit_bench.data.cells import decimal_mark, fold
+from bandit_bench.data import header
+from bandit_bench.data.amounts import decimal_mark
+from bandit_bench.data.frames import require_width
 from bandit_bench.errors import BenchError
 from bandit_bench.machine import cache_folder, require_memory
 
-_SAMPLE_ROWS = 50
 
+def read(path: Path, known_column: str | None = None, spare: int | None = None) -> pd.DataFrame:
+    """A text file's cells come back as text, and `attrs["decimal"]` is its decimal mark or None.
 
-def read(path: Path, known_column: str | None = None) -> pd.DataFrame:
-    """A text file's cells come back as text: `cells` decides which columns are numbers."""
+    With `spare`, the number of columns that are not contexts, too wide a file is refused unread.
+    """
     if not path.is_file():
         raise BenchError(f"data.path: there is no file {str(path)!r}")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise BenchError(f"{path.name} is a spreadsheet: save it as CSV")
     if path.suffix.lower() in (".parquet", ".pq"):
-        return _parquet(path)
-    return _delimited(path, known_column)
+        return _parquet(path, spare)
+    return _delimited(path, known_column, spare)
 
 
-def _parquet(path: Path) -> pd.DataFrame:
+def _parquet(path: Path, spare: int | None) -> pd.DataFrame:
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            if spare is not None:
+                names = file.schema_arrow.names
+                require_width(sum(not name.startswith("__index_level_") for name in names), spare)
             cells = file.metadata.num_rows * file.metadata.num_columns
             require_memory(8 * cells, path.name, "Use fewer rows or columns.")
-            return file.read().to_pandas().rename(columns=str).reset_index(drop=True)
+            # As floats, integers beside a gap would lose the last digits of a long ID.
+            return file.read().to_pandas(integer_object_nulls=True)
     except (pa.ArrowException, OSError) as error:
         raise BenchError(f"{path} is not a readable Parquet file: {error}") from None
 
 
-def _delimited(path: Path, known_column: str | None) -> pd.DataFrame:
-    cells, delimiter = _cells(path)
-    filled = cells.notna().sum(axis=1)
-    cells, filled = cells[filled > 0], filled[filled > 0]
-    if len(cells) < 2 or cells.shape[1] < 2:
+def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.DataFrame:
+    table, delimiter = _cells(path, spare)
+    filled = np.array([np.asarray(column.is_valid()) for column in table.columns]).T
+    used = np.flatnonzero(filled.any(axis=1))
+    if len(used) < 2 or table.num_columns < 2:
         raise BenchError(
             f"{path.name} holds no table: it needs a header and rows, with commas, semicolons or "
             "tabs between the columns"
         )
 
-    # Titles may stand above the header, so it is found by the name that the user gave.
-    top = cells.head(_SAMPLE_ROWS)
-    names_it = top.map(lambda cell: fold(str(cell)) == fold(known_column or "")).any(axis=1)
-    position = int((filled.head(_SAMPLE_ROWS) + names_it * (filled > 1) * cells.shape[1]).argmax())
-    header, rows = cells.iloc[position], cells.iloc[position + 1 :]
-    rows = rows[~(rows.fillna("") == header.fillna("")).all(axis=1)]  # the header again
-    width = int(header.notna().to_numpy().nonzero()[0][-1]) + 1
-    if (overlong := rows.iloc[:, width:].notna().any(axis=1)).any():
+    top = np.array([np.asarray(c.fill_null("")) for c in table.take(used[: header.TOP]).columns]).T
+    position, label = header.find(top, known_column)
+    width = int(np.flatnonzero(top[position])[-1]) + 1
+    names, above = list(top[position, :width]), used[position]
+    repeats = used  # of the header
+    for column, name in zip(table.columns, names, strict=False):
+        if len(repeats):
+            repeats = repeats[np.asarray(pc.equal(column.take(repeats).fill_null(""), name))]
+    used = used[~np.isin(used, repeats)]
+    if header.is_data(names, table.take(used), label):
+        raise BenchError(
+            f"{path.name} has no header: {delimiter.join(names[:8])!r} looks like a row of data. "
+            "Add a first line that names the columns in words"
+        )
+    used = used[used > above]
+    if (overlong := filled[used, width:].any(axis=1)).any():
         raise BenchError(
             f"{path.name}: data row {overlong.argmax() + 1} has more cells than the header has "
             f"names ({width}). Name every column, and quote cells that hold {delimiter!r}"
         )
-    if width > 2:  # a lone cell is a remark, and must not become an arm
-        rows = rows.mask(filled[rows.index] == 1, axis=0)
-    names = [f"column{i}" if pd.isna(name) else name for i, name in enumerate(header[:width])]
-    frame = rows.iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
-    frame.attrs["decimal"] = decimal_mark(frame.head(_SAMPLE_ROWS), delimiter)
+    remarks = (filled.sum(axis=1)[used] == 1) & (width > 2)  # a lone cell must not become an arm
+    table = table.select(range(width)).take(pa.array(used, mask=remarks))
+    frame = table.to_pandas().set_axis([n or f"column{i}" for i, n in enumerate(names)], axis=1)
+    frame.attrs["decimal"] = decimal_mark(table.columns) or ("." if delimiter == "," else None)
     return frame
 
 
-def _cells(path: Path) -> tuple[pd.DataFrame, str]:
-    """Every row as trimmed text, with empty cells missing; and the delimiter."""
-    import charset_normalizer
-    import duckdb
-    import pyarrow.compute as pc
+def _text(path: Path) -> str:
+    from bs4.dammit import UnicodeDammit
 
-    require_memory(8 * path.stat().st_size, f"reading {path.name}", "Save it as Parquet.")
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            size = file.seek(0, io.SEEK_END)  # unpacked, which gzip counts in small pieces
+            require_memory(8 * size, f"reading {path.name}", "Save it as Parquet.")
+            file.seek(0)
+            content = file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise BenchError(f"cannot read {path.name}: {error}") from None
+    if not content:
+        return ""
+    # A byte-order mark comes before these. Latin-1 fits any bytes, so a guess is never reached.
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding == "latin-1" or text.count("\0", 0, 1000) > len(text[:1000]) / 4:
         raise BenchError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252")
+    return text
+
+
+def _cells(path: Path, spare: int | None) -> tuple[pa.Table, str]:
+    """Every row as trimmed text, with empty cells missing; and the delimiter."""
+    import duckdb
+
+    text = _text(path).replace("\r\n", "\n").replace("\r", "\n")  # DuckDB wants one kind
+    if spare is not None:
+        top = [line[:-1] for line in itertools.islice(io.StringIO(text[: 2**22]), 5)]
+        for line, delimiter in itertools.product(top, ",;\t|"):
+            if line.count(delimiter) > 10_000:
+                cells = next(csv.reader([line.rstrip(delimiter)], delimiter=delimiter))
+                require_width(len(cells), spare)
     options = """header=false, all_varchar=true, null_padding=true, quote='"', escape='"',
         comment='', parallel=false, max_line_size=20000000"""
     cache_folder().mkdir(parents=True, exist_ok=True)
     with scratch.folder(cache_folder()) as folder, duckdb.connect() as database:
         copy = Path(folder, "table.csv")
-        lines = io.StringIO(str(text), newline=None)  # DuckDB wants UTF-8 and one kind of line end
-        copy.write_text(lines.getvalue(), encoding="utf-8", newline="")
+        copy.write_text(text, encoding="utf-8", newline="")
         try:
             query = f"select Delimiter from sniff_csv(?, {options}, sample_size=200)"
             ((delimiter,),) = database.execute(query, [str(copy)]).fetchall()
@@ -94,4 +135,4 @@ def _cells(path: Path) -> tuple[pd.DataFrame, str]:
             raise BenchError(f"cannot read {path.name} as a table: {reason[:300]}") from None
     trimmed = map(pc.utf8_trim_whitespace, table.columns)
     columns = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
-    return pa.table(columns, names=table.column_names).to_pandas(), delimiter
+    return pa.table(columns, names=table.column_names), delimiter

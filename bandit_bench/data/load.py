@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bandit_bench.config.settings import MAX_ARMS, Data
+from bandit_bench.config.settings import Data
 from bandit_bench.data import files, openml_cache
-from bandit_bench.data.cells import as_labels, as_numbers, find_column
+from bandit_bench.data.frames import plain
+from bandit_bench.data.names import find_column, typed
+from bandit_bench.data.outcomes import read_arms, read_propensities, read_rewards
 from bandit_bench.data.schema import Schema, infer
 from bandit_bench.data.table import Table
+from bandit_bench.data.text import GAPS
 from bandit_bench.errors import BenchError
-from bandit_bench.problem import Array
 
 _SHIPPED = Path(__file__).parent / "shipped"
 
@@ -24,29 +26,29 @@ class Loaded:
     table: Table
     schema: Schema
     account: list[str]  # lines for the user
+    arm_values: pd.Series  # each arm as the table itself holds it, with its type
 
 
 def load(data: Data) -> Loaded:
-    frame = _frame(data)
-    if frame.columns.has_duplicates:
-        raise BenchError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}")
+    given = _frame(data)
+    frame = plain(given)
     known = data.kind == "known"
     key = "action" if data.kind == "log" else "label"
     wanted = getattr(data, key)
     target = find_column(frame, wanted, f"data.{key}") if wanted else frame.columns[-1]
     if known:
         frame = _checked_shape(frame.drop(columns=list(data.drop), errors="ignore"), data)
-    labels, arms = _arms(frame[target], key)
+    labels = read_arms(frame[target], key)
 
-    usable, taken = labels >= 0, [target]
+    usable, taken = labels.codes >= 0, [target]
     rewards = propensities = None
     if data.reward:
         taken.append(find_column(frame, data.reward, "data.reward"))
-        rewards = _outcome(frame[taken[-1]], "reward")
+        rewards = read_rewards(frame[taken[-1]], usable)
         usable &= ~np.isnan(rewards)
     if data.propensity:
         taken.append(find_column(frame, data.propensity, "data.propensity"))
-        propensities = _propensities(frame[taken[-1]], usable)
+        propensities = read_propensities(frame[taken[-1]], usable)
     if len(set(taken)) < len(taken):
         raise BenchError("data.action, data.reward and data.propensity must be different columns")
     if not usable.any():
@@ -58,25 +60,32 @@ def load(data: Data) -> Loaded:
     schema, columns = infer(contexts if usable.all() else contexts[usable], keep, trusted=known)
     table = Table(
         columns,
-        arms,
-        labels[usable],
+        labels.names,
+        labels.codes[usable],
         None if rewards is None else rewards[usable],
         None if propensities is None else propensities[usable],
     )
+    arms = table.arms
     account = [
         f"{len(table):,} rows, {len(schema.kinds):,} columns, {len(arms)} arms: {_list(arms)}"
     ]
     if skipped := int((~usable).sum()):
         lacking = "an action or a reward" if data.kind == "log" else "a label"
         account.append(f"{skipped:,} rows without {lacking} are left out")
-    return Loaded(table, schema, account + ([] if known else _kinds(schema)))
+    if words := [arm for arm in arms if arm.lower() in GAPS]:
+        account.append(f"read as an arm, since only an empty cell is a gap: {_list(words)}")
+    if None in given.index.names and given.index.dtype.kind not in "iu":
+        account.append("an index without a name is not used")
+    values = typed(labels.values) if "decimal" in frame.attrs else labels.values
+    return Loaded(table, schema, account + ([] if known else _kinds(schema)), values)
 
 
 def _frame(data: Data) -> pd.DataFrame:
     if data.frame is not None:
-        return data.frame.rename(columns=str).reset_index(drop=True)
+        return data.frame
     if data.path is not None:
-        return files.read(Path(data.path).expanduser(), data.label or data.action)
+        spare = 1 + bool(data.reward) + bool(data.propensity) + len(data.drop)
+        return files.read(Path(data.path).expanduser(), data.label or data.action, spare)
     if data.kind == "known":
         folders = [os.environ.get("BANDIT_BENCH_DATA"), _SHIPPED]
         for path in (Path(folder, f"{data.name}.parquet") for folder in folders if folder):
@@ -97,52 +106,15 @@ def _checked_shape(frame: pd.DataFrame, data: Data) -> pd.DataFrame:
     return frame.iloc[: data.first_rows]
 
 
-def _arms(column: pd.Series, key: str) -> tuple[Array, tuple[str, ...]]:
-    labels, arms, numeric = as_labels(column)
-    subject, labelled = f"the {key} column {column.name!r}", int((labels >= 0).sum())
-    if len(arms) < 2:
-        found = f"only one value, {arms[0]!r}" if arms else "no values"
-        raise BenchError(f"{subject} has {found}: a bandit needs at least two arms")
-    fractions = numeric and any("." in arm or "e" in arm for arm in arms)
-    sparse = labelled < (5 if numeric else 2) * len(arms)
-    if len(arms) > (10 if fractions else 20) and (fractions or sparse):
-        looks = "continuous" if numeric else "like an ID or free text"
-        raise BenchError(
-            f"{subject} looks {looks} ({len(arms):,} different values in {labelled:,} rows): "
-            "it must hold classes"
-        )
-    if len(arms) > MAX_ARMS:
-        raise BenchError(f"{subject} has {len(arms):,} values; the limit is {MAX_ARMS:,} arms")
-    return labels, arms
-
-
-def _outcome(column: pd.Series, key: str) -> Array:
-    values = as_numbers(column)
-    if values is None:
-        words = column.astype("str").str.strip().str.lower()
-        words = words.replace({"true": "1", "yes": "1", "false": "0", "no": "0"})
-        values = as_numbers(words)
-    if values is None:
-        raise BenchError(f"the {key} column {column.name!r} must hold numbers, or true and false")
-    return values.astype(np.float64)
-
-
-def _propensities(column: pd.Series, usable: Array) -> Array:
-    values = _outcome(column, "propensity")
-    bad = np.flatnonzero(usable & ~((values > 0) & (values <= 1)))
-    if len(bad):
-        raise BenchError(
-            f"the propensity column {column.name!r} must be above 0 and at most 1, but data row "
-            f"{bad[0] + 1} has {str(column.iloc[bad[0]])!r} ({len(bad):,} such rows)"
-        )
-    return values
-
-
 def _kinds(schema: Schema) -> list[str]:
     by_kind = defaultdict(list)
     for name, kind in schema.kinds.items():
         by_kind[kind].append(name)
-    return [f"{kind}: {_list(names)}" for kind, names in by_kind.items()]
+    return [
+        # A column that the policy is not shown is always named.
+        f"{kind}: {', '.join(names) if kind.endswith(('not used', 'constant')) else _list(names)}"
+        for kind, names in by_kind.items()
+    ]
 
 
 def _list(names: list[str] | tuple[str, ...]) -> str:

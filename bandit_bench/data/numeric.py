@@ -7,6 +7,34 @@ import numpy as np
 from bandit_bench.problem import Array
 
 
+class Tamed:
+    """Draws a column's few wild values in, in order, so that they do not set its scale.
+
+    A column's reach is the distance from its median that a tenth of its rows exceed. It has wild
+    values if the farthest are over `tolerance` reaches away, or over 10 with a wide gap before
+    them. Other columns are left exactly as they are.
+    """
+
+    def __init__(self, sample: Array, tolerance: float) -> None:
+        medians = np.quantile(sample, 0.5, axis=0, method="lower")
+        distances = np.sort(np.abs(sample - medians).T)  # (columns, rows)
+        # In a sparse column, most of the values that differ from the median count as usual.
+        few = np.minimum(max(5, len(sample) // 10), (distances > 0).sum(axis=1) // 2)
+        reach = distances[np.arange(len(few)), -1 - few]
+        tails = np.maximum(distances[:, -2 - few.max(initial=0) :], reach[:, None])
+        gap = (tails[:, 1:] / 4 > tails[:, :-1]).any(axis=1)
+        self.columns = np.flatnonzero(tails[:, -1] / np.where(gap, 10, tolerance) > reach)
+        self._medians, self._fences = medians[self.columns], 2 * reach[self.columns]
+
+    def __call__(self, numbers: Array) -> Array:
+        offsets = numbers[:, self.columns] - self._medians
+        beyond = np.maximum(np.abs(offsets), self._fences)
+        drawn_in = np.sign(offsets) * self._fences * (2 - self._fences / beyond)
+        tamed = numbers.copy()
+        tamed[:, self.columns] = self._medians + np.where(beyond > self._fences, drawn_in, offsets)
+        return tamed
+
+
 class Standard:
     def __init__(self, sample: Array, limit: float = np.inf) -> None:
         self._mean, self._limit = sample.mean(axis=0), limit
@@ -24,6 +52,8 @@ class Bins:
     Quantiles of the rows give edges where the data is dense. Quantiles of the distinct values add
     edges in the tails, where rare classes tend to be. Wide tables get fewer, to bound the cost.
     """
+
+    WIDEST = 256 // 12  # columns that get every edge
 
     def __init__(self, sample: Array) -> None:
         count = min(12, 256 // sample.shape[1])

@@ -102,3 +102,29 @@ def test_a_short_copy_of_a_known_table_is_refused(tmp_path, monkeypatch, custome
     monkeypatch.setenv("BANDIT_BENCH_DATA", str(tmp_path))
     with pytest.raises(BenchError, match="should have 48,842 rows"):
         load(settings("data=adult").data)
+
+
+@pytest.mark.parametrize("wild", [-999, 1e9, -1e300, [50, -1e3, 1e5, 1e30]])
+@pytest.mark.parametrize(
+    ("encoding", "width"), [("bins", 2), ("bins", 100), ("bins", 140), ("components", 20)]
+)
+def test_a_few_wild_values_do_not_flatten_a_column(encoding, width, wild):
+    numbers = np.random.default_rng(0).uniform(-1, 1, (400, width))
+    numbers[:4, 0] = wild
+    contexts, column = encoded(numbers, encoding)[4:], numbers[4:, 0]
+    # A ridge model can recover the column only if it still has its scale.
+    gram = contexts.T @ contexts + 10 * np.eye(contexts.shape[1])
+    fitted = contexts @ np.linalg.solve(gram, contexts.T @ column)
+    assert np.std(fitted - column) < 0.1 * column.std()
+
+
+def test_a_wild_row_does_not_make_a_table_an_image():
+    numbers = np.random.default_rng(0).normal(size=(300, 70))
+    numbers[:2] = [[-9999], [9999]]
+    assert not looks_like_images(columns_of(numbers))
+
+
+def test_a_gap_in_a_new_row_is_filled_with_the_median():
+    schema, columns = infer(pd.DataFrame({"x": [1.0, 2, 9]}), (), trusted=True)
+    encoder, new = Encoder(columns, "standard"), schema.columns(pd.DataFrame({"x": [None, 2]}))
+    np.testing.assert_array_equal(*encoder(new, np.arange(2)))

@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -164,3 +165,57 @@ def test_a_propensity_outside_its_range_is_named_with_its_row(customers, bad):
     settings = {"action": "outcome", "reward": "r", "propensity": "p"}
     with pytest.raises(BenchError, match=r"'p' must be above 0.*row 2"):
         load(Data(name="log", kind="log", frame=log, **settings))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("arm", ["€5 off", "½", "Ã", "naïve – “x”"])
+def test_text_is_decoded_by_rule(arm, encoding):
+    content = "w,outcome\n" + f"£1.50,{arm}\n£2.25,0\n" * 5
+    table = read(content.encode(encoding)).table
+    assert (table.arms, table.columns.numbers[0, 0]) == (("0", arm), 1.5)
+
+
+def test_a_packed_file_is_read_and_judged_by_its_unpacked_size(customers, monkeypatch):
+    content, sizes = csv(customers).encode(), []
+    monkeypatch.setattr("bandit_bench.data.files.require_memory", lambda n, *_: sizes.append(n))
+    assert_same(read(gzip.compress(content), "t.csv.gz").table, read(content).table)
+    assert sizes[0] == sizes[1]
+    with pytest.raises(BenchError, match=r"cannot read t\.csv\.gz"):
+        read(gzip.compress(content)[:-50], "t.csv.gz")
+
+
+@pytest.mark.parametrize("label", ["3", "high", "y"])
+def test_a_row_of_data_is_never_taken_for_the_header(label):
+    with pytest.raises(BenchError, match="has no header"):
+        read("7,8,9,high\n4,5,6,low\n9,10,11,high\n3,8,5,high\n2,3,1,low\n", label=label)
+
+
+@pytest.mark.parametrize(
+    ("header", "label"), [("0,1,2", "2"), ("2019,2020,y", "y"), (",w,y", "y"), ("1,5,z", "z")]
+)
+def test_a_header_may_look_a_little_like_data(header, label):
+    assert len(read(header + "\n" + "1,5,y\n2,7,n\n" * 5, label=label).table) == 10
+
+
+def test_a_late_cell_settles_the_files_decimal_mark():
+    content = "a;b;outcome\n" + "1,234;1;x\n2,345;2;y\n" * 50 + "1,234;0,5;x\n"
+    assert read(content).table.columns.numbers[0, 0] == 1.234
+
+
+def test_every_unused_column_is_named(customers):
+    wide = customers.assign(**{f"e{i}": np.nan for i in range(40)}).set_axis(list(customers.city))
+    account = "\n".join(load(Data(name="f", kind="file", frame=wide, label="outcome")).account)
+    assert "e38, e39" in account
+    assert "an index without a name is not used" in account
+
+
+def test_parquets_index_and_lists_are_columns_that_can_be_dropped(customers):
+    ragged = [[1] * (i % 3) for i in range(300)]
+    content = customers.assign(tags=ragged).set_index("age").to_parquet()
+    assert_same(read(content, "t.parquet", drop=["tags"]).table, read(customers).table)
+
+
+def test_too_wide_a_file_is_refused_unread(monkeypatch):
+    monkeypatch.delattr("duckdb.connect")
+    with pytest.raises(BenchError, match="20,001 columns"):
+        read("".join(f"c{i}," for i in range(20_001)) + "outcome\n" + "1," * 20_001 + "a\n")
