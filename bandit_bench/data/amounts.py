@@ -13,12 +13,13 @@ from bandit_bench.data.text import Text, matches, replaced
 from bandit_bench.problem import Array
 
 _DIGITS = r"[.,]?\d(?:[\d.,]|[ '’]\d)*(?:[eE][-+]?\d+)?"
+_FRACTION = r"[\d, ]*\.\d+|[\d. ]*,\d+"
 _SIGNS = {"#": 1, "+#": 1, "-#": -1, "#-": -1, "(#)": -1, "(-#)": -1}
 _LOCAL_CURRENCIES = "kr zł kč ft lei лв руб р грн tl rs rp rm fr sfr din kn 円 元 원"
 # One number with a sign or a unit that we may not know, such as $1.2M or 12 kg.
 _QUANTITY = (
-    rf"[^\pL\d]*(\p{{Sc}}[^\pL\d]*{_DIGITS}|\d*[.,]{_DIGITS}|{_DIGITS}[ %\p{{Sc}}])\D{{0,8}}"
-    rf"|\W?\pL{{1,3}}\.? \W?\d+[.,]{_DIGITS}\W?|-?\d+ \d+/\d+"
+    rf"[^\pL\d]*(\p{{Sc}}[^\pL\d]*{_DIGITS}|{_FRACTION}|{_DIGITS}[ %\p{{Sc}}])\D{{0,8}}"
+    rf"|\W?\pL{{1,3}}\.? \W?({_FRACTION})\W?|-?(\d+ )?\d\d?/\d\d?|-?\d+[kKM]"
 )
 _CORRECT = ": write it as a plain number, empty it, or leave the column out with data.drop"
 
@@ -28,11 +29,12 @@ def parse(text: Text, mark: str | None) -> tuple[Array, str | None, bool] | None
 
     `mark` settles cells such as 1,234, where the column itself does not.
     """
-    # An accountant's zero is a dash beside the currency's sign.
+    # A dash beside the currency's sign is an accountant's zero, and in 17,- it means no cents.
     cells = text.cells
     if pc.any(pc.match_substring(cells, "-")).as_py():
         cells = replaced(cells, r"^(\p{Sc}) *-[ ?]*$|^-[ ?]*(\p{Sc})$", r"\1\2 0")
-    if text.share(matches(cells, r"\D{0,9}\d[\d.,'’ /eE+-]*\D{0,9}")) <= 0.5:
+        cells = replaced(cells, r"(\d)[.,]--?", r"\1")
+    if not text.mostly(matches(cells, r"\D{0,9}\d[\d.,'’ /eE+-]*\D{0,9}")):
         return None
     frames = replaced(cells, _DIGITS, "#").dictionary_encode()
     meanings = [_meaning(frame) for frame in frames.dictionary.to_pylist()]
@@ -112,7 +114,7 @@ def _refuse_if_amounts(text: Text, readable: Array, has_unit: Array) -> None:
     quantities = matches(text.cells, _QUANTITY) | has_unit
     numeric = readable | quantities
     many, share = numeric.sum() > 10, text.share(numeric)
-    if (many and (share > 0.9 or text.share(quantities) > 0.5)) or (
+    if (many and (share > 0.9 or text.mostly(quantities))) or (
         text.share(readable & quantities) > 0.9
     ):
         text.refuse(~readable, "is numeric", _CORRECT)

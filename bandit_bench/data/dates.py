@@ -11,20 +11,24 @@ from bandit_bench.data.text import Text, matches, replaced
 from bandit_bench.problem import Array
 
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = (
+    f"{_MONTHS}|sept|january|february|march|april|june|july|august|(septem|octo|novem|decem)ber"
+)
 _YEAR = r"(19|20)\d\d"
 # What is taken for a date, and so is read or refused.
 _DAY = "|".join([
     r"\d\d?[-/.] ?\d\d?[-/.] ?(\d\d|\d{4})",
     r"\d{4} ?[-/.年년] ?(\d\d?|\pL{3})[-/.月월] ?\d\d?[.日일]?",
     rf"{_YEAR}[-/](0[1-9]|1[0-2])|\d\d?[-/]{_YEAR}|{_YEAR}年\d\d?月",
-    rf"\d\d?\pL*\.?( de| of)?[ /-]\pL{{3,10}}[.,]?( de)?[ /-]{_YEAR}|\d\d?-\pL{{3,4}}\.?-\d\d",
-    rf"(\d\d?(st|nd|rd|th)?\.?[ /-]?)?({_MONTHS})[a-z]*[.,]?[ /-]?(\d\d|{_YEAR})",
-    rf"({_MONTHS})[a-z]*\.?[ /-]\d\d?\pL*(,?[ /-]\d{{2,4}})?|\d\d?[ -]({_MONTHS})",
+    rf"\d\d?\pL*\.?( de| of)?[ /-]\pL{{3,10}}[.,]?( de)?[ /-]{_YEAR}",
+    r"\d\d?\.?[ -]\pL{3,4}\.?[ -]\d\d",
+    rf"(\d\d?(st|nd|rd|th)?\.?[ /-]?)?({_MONTH})[.,]?[ /-]?(\d\d|{_YEAR})",
+    rf"({_MONTH})\.?[ /-]\d\d?\pL*(,?[ /-]\d{{2,4}})?|\d\d?[ -]({_MONTH})",
 ])  # fmt: skip
-_CLOCK = r"\d+:\d\d(:\d\d([.,]\d+)?)?"
+_CLOCK = r"-?\d+:\d\d((:\d\d)?([.,]\d+)?( ?[ap]\.?m\.?)?|:\d\d(\.\d+)?(z|[-+]00:00))"
 _MOMENT = (
     rf"(?i)(\pL+\.?,? )?({_DAY})((,? |t|, | at | - )(\d+[:.h]\d\d|\d\d? ?[ap]m).{{0,24}})?"
-    rf"|(-?\d+ days?,? \+?)?{_CLOCK}( ?[ap]\.?m\.?)?(z|[-+]\d\d:\d\d)?"
+    rf"|(-?\d+ days?,? \+?)?{_CLOCK}|{_YEAR}[01]\d[0-3]\d[t ]\d\d[\d:.+z-]*"
 )
 _CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y")
 _MONTHLY = ("%Y %m", "%m %Y", "%b %Y", "%b-%y")
@@ -47,15 +51,15 @@ def parse(text: Text, first: str | None) -> tuple[Array, str | None] | None:
 
     `first` is that order where it is known already.
     """
-    if text.share(matches(text.cells, _MOMENT)) <= 0.5:
+    if not text.mostly(matches(text.cells, _MOMENT)):
         return None
-    if matches(text.cells, r"\d{4}-\d\d-\d\d.*").all():  # the quick way
+    if matches(text.cells, r"\d{4}-\d\d-\d\d.*|\d{8}[T ].*").all():  # the quick way
         values = _by_formats(text.cells, ["ISO8601"])
         if not np.isnan(values).any():
             return text.rows(values), first
 
     lower = pc.utf8_lower(text.cells)
-    clock = r"\d+:\d\d|\b\d\d? ?[ap]m"
+    clock = r"^-\d+:|\d+:\d\d|\b\d\d? ?[ap]m"
     parts = pc.extract_regex(lower, rf"(?s)^(?P<day>.*?)t?(?P<time>(?:{clock}).*)?$")
     days, clocks = (parts.field(name).dictionary_encode() for name in ("day", "time"))
     times = _times(clocks.dictionary)[clocks.indices]

@@ -1,9 +1,9 @@
 """Reads a CSV, TSV or Parquet file. Libraries decode the text and work out the dialect."""
 
-import csv
 import gzip
 import io
 import itertools
+import re
 import zlib
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_bench import scratch
+from bandit_bench.config.settings import MAX_FEATURES
 from bandit_bench.data import header
 from bandit_bench.data.amounts import decimal_mark
 from bandit_bench.data.frames import require_width
@@ -52,7 +53,7 @@ def _parquet(path: Path, spare: int | None) -> pd.DataFrame:
 
 def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.DataFrame:
     table, delimiter = _cells(path, spare)
-    filled = np.array([np.asarray(column.is_valid()) for column in table.columns]).T
+    filled = np.asarray(_end_to_end(table).is_valid()).reshape(table.shape[::-1]).T
     used = np.flatnonzero(filled.any(axis=1))
     if len(used) < 2 or table.num_columns < 2:
         raise BenchError(
@@ -60,7 +61,8 @@ def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.Da
             "tabs between the columns"
         )
 
-    top = np.array([np.asarray(c.fill_null("")) for c in table.take(used[: header.TOP]).columns]).T
+    top = np.asarray(_end_to_end(table[: used[: header.TOP][-1] + 1]).fill_null(""))
+    top = top.reshape(table.num_columns, -1).T[used[: header.TOP]]
     position, label = header.find(top, known_column)
     width = int(np.flatnonzero(top[position])[-1]) + 1
     names, above = list(top[position, :width]), used[position]
@@ -69,7 +71,7 @@ def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.Da
         if len(repeats):
             repeats = repeats[np.asarray(pc.equal(column.take(repeats).fill_null(""), name))]
     used = used[~np.isin(used, repeats)]
-    if header.is_data(names, table.take(used), label):
+    if header.is_data(names, table, used, label):
         raise BenchError(
             f"{path.name} has no header: {delimiter.join(names[:8])!r} looks like a row of data. "
             "Add a first line that names the columns in words"
@@ -85,6 +87,11 @@ def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.Da
     frame = table.to_pandas().set_axis([n or f"column{i}" for i, n in enumerate(names)], axis=1)
     frame.attrs["decimal"] = decimal_mark(table.columns) or ("." if delimiter == "," else None)
     return frame
+
+
+def _end_to_end(table: pa.Table) -> pa.ChunkedArray:
+    """All the columns as one, so that a wide table takes one call and not thousands."""
+    return pa.chunked_array([chunk for each in table.columns for chunk in each.chunks], pa.string())
 
 
 def _text(path: Path) -> str:
@@ -113,12 +120,12 @@ def _cells(path: Path, spare: int | None) -> tuple[pa.Table, str]:
     import duckdb
 
     text = _text(path).replace("\r\n", "\n").replace("\r", "\n")  # DuckDB wants one kind
-    if spare is not None:
-        top = [line[:-1] for line in itertools.islice(io.StringIO(text[: 2**22]), 5)]
+    if spare is not None:  # DuckDB takes seconds over thousands of columns
+        top = text[: 2**22].split("\n", header.TOP)[:-1]
         for line, delimiter in itertools.product(top, ",;\t|"):
-            if line.count(delimiter) > 10_000:
-                cells = next(csv.reader([line.rstrip(delimiter)], delimiter=delimiter))
-                require_width(len(cells), spare)
+            if line.count(delimiter) >= MAX_FEATURES:
+                unquoted = re.sub('"[^"]*"', "text", line).rstrip(delimiter)
+                require_width(unquoted.count(delimiter) + 1, spare)
     options = """header=false, all_varchar=true, null_padding=true, quote='"', escape='"',
         comment='', parallel=false, max_line_size=20000000"""
     cache_folder().mkdir(parents=True, exist_ok=True)
@@ -134,5 +141,6 @@ def _cells(path: Path, spare: int | None) -> tuple[pa.Table, str]:
             reason = " ".join(str(error).replace(str(copy), path.name).split("Possible")[0].split())
             raise BenchError(f"cannot read {path.name} as a table: {reason[:300]}") from None
     trimmed = map(pc.utf8_trim_whitespace, table.columns)
-    columns = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
+    empty, missing = pa.scalar(""), pa.scalar(None, pa.string())
+    columns = [pc.if_else(pc.equal(column, empty), missing, column) for column in trimmed]
     return pa.table(columns, names=table.column_names), delimiter

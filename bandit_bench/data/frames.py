@@ -14,7 +14,7 @@ def plain(frame: pd.DataFrame) -> pd.DataFrame:
     """The rows are numbered from 0, and a named index becomes the first columns."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels, allow_duplicates=True) if levels else frame
-    frame = frame.rename(columns=str).reset_index(drop=True)
+    frame = frame.reset_index(drop=True)
     frame.columns = [str(name) for name in frame.columns]  # a MultiIndex's tuples too
     if frame.columns.has_duplicates:
         raise BenchError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}")

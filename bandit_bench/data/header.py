@@ -30,14 +30,14 @@ def find(top: Array, known_column: str | None) -> tuple[int, int | None]:
     return int((filled.sum(axis=1) + ~filled[:, 0] >= np.median(extents)).argmax()), None
 
 
-def is_data(header: list[str], rows: pa.Table, label: int | None) -> bool:
-    """Whether this row is like the rest: its cells could be values of their own columns."""
+def is_data(header: list[str], table: pa.Table, rows: Array, label: int | None) -> bool:
+    """Whether this row is like those `rows`: its cells could be values of their own columns."""
     numbered = [name for name in header if name]
     if any(numbered == [str(i + start) for i in range(len(numbered))] for start in (0, 1)):
         return False  # as pandas names columns
     alike = {}
     for index in {*range(min(len(header), _WIDEST)), label or 0}:
-        name, values = header[index], rows.column(index).drop_null().unique()
+        name, values = header[index], table.column(index).take(rows).drop_null().unique()
         if name.lower() in GAPS:
             continue
         numbers = matches(pa.concat_arrays([pa.array([name], values.type), values]), _NUMBER)

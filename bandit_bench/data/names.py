@@ -60,13 +60,12 @@ def as_labels(column: pd.Series) -> Labels:
     spellings = [unicodedata.normalize("NFC", str(value).strip()) for value in values.array]
     keys = [_key(spelling) for spelling in spellings]
     # A label is shown in its shortest spelling, whichever row comes first.
-    longest_first = sorted(range(len(keys)), key=lambda index: -len(str(values.array[index])))
+    longest_first = sorted(range(len(keys)), key=lambda i: (-len(spellings[i]), spellings[i]))
     places = {keys[index]: index for index in longest_first if keys[index]}
     ordered = sorted(places)
     whole = all(map(_WHOLE.fullmatch, ordered))
-    if column.dtype != "category":
-        with contextlib.suppress(ValueError):  # words keep the alphabet's order
-            ordered = sorted(ordered, key=int if whole else float)
+    with contextlib.suppress(ValueError):  # words keep the alphabet's order
+        ordered = sorted(ordered, key=int if whole else float)
     _refuse_look_alikes(ordered, column.name)
     chosen = [places[key] for key in ordered]
     return Labels(

@@ -46,6 +46,10 @@ class Text:
         """Of the rows that are not gaps."""
         return float(self._counts[chosen].sum() / max(1, self._counts.sum()))
 
+    def mostly(self, chosen: Array) -> bool:
+        """Whether these are most of the rows, or many cells beside a few common words."""
+        return self.share(chosen) > 0.5 or bool(chosen.sum() > 10 and chosen.mean() > 0.5)
+
     def rows(self, values: Array) -> Array:
         """From a value for each distinct cell to one for each row, with NaN for a gap."""
         return np.asarray(np.append(values, np.nan)[self._codes])

@@ -52,6 +52,15 @@ def test_amounts_are_read_however_they_are_written(cells):
 
 def test_an_accountants_dash_is_zero_and_a_lakh_is_grouped():
     assert numbers(["$ -", "$1,23,456.00"]) == [0, 123456]
+    assert numbers(["17,- €", "17,50- €"]) == [17, -17.5]
+
+
+@pytest.mark.parametrize(
+    "spelling", ["10.0.0.{}", "1.{}.3", "Marketing 1{}", "{}:00-23:00", "C-{}"]
+)
+def test_names_with_digits_are_not_amounts_or_dates(spelling):
+    schema, _ = read([spelling.format(i % 12) for i in range(60)])
+    assert schema.kinds["w"] == "categorical (12 values)"
 
 
 @pytest.mark.parametrize(
@@ -92,10 +101,11 @@ def test_months_times_of_day_and_typed_dates_are_read():
         (["987", "1.234"], "row 2 has '1.234'.*thousands"),
         ([f"${i}.5M" for i in range(20)], r"row 1 has '\$0.5M'"),
         ([f"{i} kg" for i in range(20)], "row 1 has '0 kg'"),
-        ([f"${i}" for i in range(20)] + ["free"] * 5, "row 21 has 'free'"),
+        ([f"${i}" for i in range(20)] + ["free"] * 50, "row 21 has 'free'"),
         (["2024-01-31", "2024-02-30", "2024-03-01"], "row 2 has '2024-02-30'"),
         (["13/01/24", "14/01/24", "01/15/24"], "row 3 has '01/15/24'"),
         (["2024-01-31", "2024-02-01", "soon"], "row 3 has 'soon'"),
+        (["-0:30", "0:30"], "row 1 has '-0:30'"),
         (["01/02/24", "03/04/24"], "day or month first"),
         (["24/06/30", "24/06/01"], "day or year first"),
         (["06/30/55", "06/30/75"], "century"),

@@ -44,6 +44,10 @@ def test_different_text_is_a_different_arm(arms, form):
     np.testing.assert_array_equal(table.labels, np.arange(120) % len(arms))
 
 
+def test_whole_numbers_keep_their_order_in_a_categorical_column():
+    assert read(log_of(pd.Categorical(["10", "2"]))).table.arms == ("2", "10")
+
+
 def test_a_trailing_zero_and_unicodes_forms_are_one_arm():
     assert read(log_of(["10.0", "2", "2.0", "10"]), "csv").table.arms == ("2", "10")
     assert read(log_of(["caf\u00e9", "cafe\u0301", "tea"]), "csv").table.arms == ("café", "tea")
