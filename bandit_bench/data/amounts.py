@@ -24,6 +24,19 @@ _QUANTITY = (
 _CORRECT = ": write it as a plain number, empty it, or leave the column out with data.drop"
 
 
+def plain(cells: pa.Array, mark: str | None) -> Array | None:
+    """The quick way, if every cell is a bare number that can be read only one way."""
+    if mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        values = np.asarray(cells.cast(pa.float64()), np.float64)
+    except pa.ArrowInvalid:
+        return None
+    return values if mark or not matches(cells, r"-?\d{1,3}\.\d\d\d").any() else None
+
+
 def parse(text: Text, mark: str | None) -> tuple[Array, str | None, bool] | None:
     """Each row's amount, the decimal mark, and if there is a unit; or None for other text.
 

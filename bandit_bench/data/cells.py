@@ -1,6 +1,5 @@
 """Reads a column of any type as numbers, if that is what it holds."""
 
-import contextlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,11 +25,11 @@ def as_numbers(column: pd.Series, known: Notation) -> tuple[Array, Notation] | N
 
     A column of amounts or dates with a cell that cannot be read is refused.
     """
-    dtype, plain = column.dtype, Notation(mark=known.mark)
+    dtype, bare = column.dtype, Notation(mark=known.mark)
     if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
         return None
     if isinstance(dtype, np.dtype) and dtype.kind in "iu":
-        return np.asarray(column), plain
+        return np.asarray(column), bare
     if isinstance(dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M":
@@ -38,7 +37,7 @@ def as_numbers(column: pd.Series, known: Notation) -> tuple[Array, Notation] | N
     if dtype.kind == "m":
         return column.dt.total_seconds().to_numpy(np.float64, na_value=np.nan), Notation("dates")
     if dtype.kind in "iuf":
-        return _finite(column.to_numpy(np.float64, na_value=np.nan)), plain
+        return _finite(column.to_numpy(np.float64, na_value=np.nan)), bare
 
     if not isinstance(dtype, pd.StringDtype):
         held = pd.api.types.infer_dtype(column)
@@ -47,16 +46,14 @@ def as_numbers(column: pd.Series, known: Notation) -> tuple[Array, Notation] | N
         column = column.astype("str")
         if held in ("decimal", "floating", "mixed-integer-float"):
             known = Notation(mark=".")
-    if known.mark != ",":
-        with contextlib.suppress(pa.ArrowInvalid):  # the quick way, if every cell is a plain number
-            cells = pa.array(column.array)
-            values = np.asarray(cells.cast(pa.float64()), np.float64)
-            if known.mark or not matches(cells, r"-?\d{1,3}\.\d\d\d").any():
-                return _finite(values), plain
+    if (values := amounts.plain(pa.array(column.array), known.mark)) is not None:
+        return _finite(values), bare
 
     text = Text(column)
-    if not len(text.cells):
-        return text.rows(np.zeros(0)), known
+    if (values := amounts.plain(text.cells, known.mark)) is not None:
+        return _finite(text.rows(values)), bare
+    if not matches(text.cells, r".*\d.*").any():
+        return None
     if moments := dates.parse(text, known.first):
         return moments[0], Notation("dates", first=moments[1])
     if found := amounts.parse(text, known.mark):

@@ -17,10 +17,14 @@ GAPS = (
     "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞",
 )  # fmt: skip
 _GAPS = pa.array(GAPS)
+# Letters, as ranges. RE2 takes milliseconds to compile \pL, and would do so for every column.
+_LETTERS = r"a-zA-Z\x{c0}-\x{dff}\x{1e00}-\x{1fff}\x{3040}-\x{d7af}"
 
 
 def matches(cells: pa.Array, pattern: str) -> Array:
     """Which cells match as a whole. Patterns are RE2's."""
+    pattern = pattern.replace(r"\PL", r"[^\pL]").replace(r"[^\pL", f"[^{_LETTERS}")
+    pattern = pattern.replace(r"\pL", f"[{_LETTERS}]")
     return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False))
 
 
