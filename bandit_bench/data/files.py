@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import re
+import tempfile
 import zlib
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from bandit_bench.data import header
 from bandit_bench.data.amounts import decimal_mark
 from bandit_bench.data.frames import require_width
 from bandit_bench.errors import BenchError
-from bandit_bench.machine import cache_folder, require_memory
+from bandit_bench.machine import require_memory
 
 
 def read(path: Path, known_column: str | None = None, spare: int | None = None) -> pd.DataFrame:
@@ -127,9 +128,8 @@ def _cells(path: Path, spare: int | None) -> tuple[pa.Table, str]:
                 unquoted = re.sub('"[^"]*"', "text", line).rstrip(delimiter)
                 require_width(unquoted.count(delimiter) + 1, spare)
     options = """header=false, all_varchar=true, null_padding=true, quote='"', escape='"',
-        comment='', parallel=false, max_line_size=20000000"""
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with scratch.folder(cache_folder()) as folder, duckdb.connect() as database:
+        comment='', parallel=false, max_line_size=20000000, hive_partitioning=false"""
+    with scratch.folder(Path(tempfile.gettempdir())) as folder, duckdb.connect() as database:
         copy = Path(folder, "table.csv")
         copy.write_text(text, encoding="utf-8", newline="")
         try:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-import arff  # type: ignore[import-untyped]
+import arff
 import numpy as np
 import pandas as pd
 import pyarrow as pa

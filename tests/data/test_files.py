@@ -219,3 +219,9 @@ def test_too_wide_a_file_is_refused_unread(monkeypatch):
     monkeypatch.delattr("duckdb.connect")
     with pytest.raises(BenchError, match="20,001 columns"):
         read("".join(f"c{i}," for i in range(20_001)) + "outcome\n" + "1," * 20_001 + "a\n")
+
+
+def test_a_working_folder_named_like_a_partition_adds_no_column(customers, monkeypatch, tmp_path):
+    (tmp_path / "a=b").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "a=b"))
+    assert list(read(customers).schema.kinds) == ["age", "income", "city", "member"]
