@@ -8,28 +8,30 @@
 """
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bandit_bench import commands, console
+from bandit_bench import console
+from bandit_bench.commands import carry_out
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Sweep, parse
-from bandit_bench.config.plan import plain_plan
+from bandit_bench.config.plan import plain_plan, tuning_plan
 from bandit_bench.data.encoding import Encoder
 from bandit_bench.data.schema import Schema
-from bandit_bench.envs.source import TableSource
 from bandit_bench.errors import BenchError
-from bandit_bench.problem import Learner
+from bandit_bench.execution.jobs import JobMaker
+from bandit_bench.execution.runs import perform
+from bandit_bench.execution.store import Run
+from bandit_bench.interface import Array
+from bandit_bench.limits import MAX_ROUNDS
 from bandit_bench.report import folder, tables
 from bandit_bench.report.groups import arrange
-from bandit_bench.runner.jobs import Planner
-from bandit_bench.runner.task import Task
-from bandit_bench.store import Run
+from bandit_bench.worlds.tables import TableWorld
 
 __all__ = ["BenchError", "LearnedPolicy", "learn", "load_results", "offline", "run", "tune"]
 
@@ -39,19 +41,21 @@ _COLUMNS = ("label", "action", "reward", "propensity")
 def run(*words: str, **settings: Any) -> pd.DataFrame:
     """Plays an online algorithm, stores and reports the runs, and returns a row for each."""
     library, sweep = _begin(words, settings)
-    return _summary(commands.run(library, "online", sweep, "bandit_bench.run"))
+    return _summary(carry_out(plain_plan(library, "online", sweep), library, "bandit_bench.run"))
 
 
 def offline(*words: str, **settings: Any) -> pd.DataFrame:
     """The same for learning from a log."""
     library, sweep = _begin(words, settings)
-    return _summary(commands.run(library, "offline", sweep, "bandit_bench.offline"))
+    return _summary(
+        carry_out(plain_plan(library, "offline", sweep), library, "bandit_bench.offline")
+    )
 
 
 def tune(*words: str, **settings: Any) -> pd.DataFrame:
     """Chooses among the values in words such as "algo.alpha=0.1,1", and runs the winner."""
     library, sweep = _begin(words, settings)
-    return _summary(commands.tune(library, sweep, "bandit_bench.tune"))
+    return _summary(carry_out(tuning_plan(library, sweep), library, "bandit_bench.tune"))
 
 
 def load_results(directory: str | os.PathLike[str]) -> pd.DataFrame:
@@ -63,16 +67,30 @@ def load_results(directory: str | os.PathLike[str]) -> pd.DataFrame:
 class LearnedPolicy:
     arms: tuple[str, ...]  # under the log's own labels
     estimates: dict[str, Any]  # on held-out rows: the value, its interval, and the rest
-    _learner: Learner
-    _schema: Schema
-    _encoder: Encoder
-    _values: pd.Series  # each arm as the log holds it, with its type
+    _policy: Any = field(repr=False)
+    _schema: Schema = field(repr=False)
+    _encoder: Encoder = field(repr=False)
+    _values: pd.Series = field(repr=False)  # each arm as the log holds it, with its type
 
     def select(self, rows: pd.DataFrame) -> pd.Series:
         """An arm for each row. The rows need the log's context columns; others are ignored."""
-        contexts = self._encoder(self._schema.columns(rows), np.arange(len(rows)))
-        chosen = self._learner.act(contexts) if len(rows) else np.zeros(0, int)
+        chosen = self._policy.act(self._contexts(rows)) if len(rows) else np.zeros(0, int)
         return self._values.iloc[chosen].set_axis(rows.index).rename("arm")
+
+    def scores(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """What the arms are ranked by, with a column for each."""
+        return self._by_arm(self._policy.scores, rows)
+
+    def probabilities(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The chance that `select` takes each arm."""
+        return self._by_arm(self._policy.probabilities, rows)
+
+    def _contexts(self, rows: pd.DataFrame) -> Array:
+        return self._encoder(self._schema.columns(rows), np.arange(len(rows)))
+
+    def _by_arm(self, answer: Callable[[Array], Array], rows: pd.DataFrame) -> pd.DataFrame:
+        values = answer(self._contexts(rows)) if len(rows) else None
+        return pd.DataFrame(values, rows.index, pd.Index(self._values, name="arm"), float)
 
 
 def learn(*words: str, **settings: Any) -> LearnedPolicy:
@@ -81,18 +99,16 @@ def learn(*words: str, **settings: Any) -> LearnedPolicy:
     Unless `rounds` is given, it learns from every row that is not held out. Nothing is stored.
     """
     library, sweep = _begin(words, settings)
-    (job_settings, *others) = plain_plan(library, "offline", {"rounds": [10**8]} | sweep).jobs
-    if others or job_settings.data.kind == "synthetic":
+    (first, *others) = plain_plan(library, "offline", {"rounds": [MAX_ROUNDS]} | sweep).jobs
+    if others or not isinstance(first.world, TableWorld):
         raise BenchError("learn takes one setting, on a log or a table")
-    from bandit_bench.runner.perform import perform
-
-    job = Planner({}).job(job_settings)
-    assert job.loaded
-    assert isinstance(job.source, TableSource)
-    learner, (measures, _) = perform(Task(job.settings, job.headers[0].seed, job.source))
-    loaded = job.loaded
+    job = (maker := JobMaker({})).job(first)
+    world = job.settings.world
+    assert isinstance(world, TableWorld)
+    policy, (measures, _) = perform(job.settings, job.headers[0].seed)
+    loaded = first.world.loaded(maker.cache)
     return LearnedPolicy(
-        loaded.table.arms, measures, learner, loaded.schema, job.source.encoder, loaded.arm_values
+        loaded.table.arms, measures, policy, loaded.schema, world.encoder, loaded.arm_values
     )
 
 

@@ -3,14 +3,20 @@
 import argparse
 import gc
 import io
+import logging
 import os
 import shlex
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bandit_bench import __version__, console
+from bandit_bench import __version__, console, machine
 from bandit_bench.errors import BenchError, unknown
+
+if TYPE_CHECKING:
+    from bandit_bench.config.library import Library
+    from bandit_bench.config.plan import Plan
 
 _USAGE = """\
 commands:
@@ -61,13 +67,17 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--publish", metavar="DEST", type=Path, help="report: write to DEST, with a small digest"
     )
+    parser.add_argument(
+        "--cfg", choices=("job", "hydra", "all"), help="print each job's config, and run nothing"
+    )
+    parser.add_argument("--resolve", action="store_true", help="as in Hydra; --cfg always does")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     return parser
 
 
 def program() -> int:
     """`main`, in a process that does nothing else."""
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"  # macOS's BLAS can be told only before it loads
+    os.environ |= machine.ONE_THREAD
     status = main(own_process=True)
     gc.freeze()  # or the interpreter spends a third of a second collecting before it exits
     return status
@@ -107,38 +117,61 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
         raise unknown("command", command, _COMMANDS)
     if options.publish and command != "report":
         raise BenchError("--publish is for `bandit-bench report`")
+    if options.cfg and command in ("report", "list"):
+        raise BenchError(f"`bandit-bench {command}` has no config for --cfg to print")
     if command == "report":
         if len(words) != 1:
             raise BenchError("report takes one folder: bandit-bench report DIR")
         from bandit_bench.report.folder import report_folder
+        from bandit_bench.studies import SECTIONS
 
-        report_folder(Path(words[0]), options.publish)
+        report_folder(Path(words[0]), options.publish, SECTIONS)
         return
 
-    from bandit_bench import machine
-
     with machine.collector_paused():
-        from bandit_bench import commands
         from bandit_bench.config.library import Library
-        from bandit_bench.config.overrides import parse
-        from bandit_bench.runner.pool import Pool
 
-    Pool.forking = own_process
     library = Library(options.config_dir)
-    # Where the runs went says nothing about them, and may be private.
-    recorded = [word for word in argv if not word.startswith(("out=", "resume="))]
-    line = shlex.join(["bandit-bench", *recorded])
     if command == "list":
         print(library.listing())
-    elif command == "reproduce":
-        names = [word for word in words if "=" not in word]
-        if len(names) != 1:
-            known = ", ".join(library.files("experiment"))
-            raise BenchError(f"reproduce takes one name: {known} or all")
-        sweep = parse([word for word in words if "=" in word], multirun=True)
-        commands.reproduce(library, names[0], sweep, line)
-    elif command == "tune":
-        commands.tune(library, parse(words, multirun=True), line)
-    else:
-        sweep = parse(words, options.multirun)
-        commands.run(library, "online" if command == "run" else "offline", sweep, line)
+        return
+    with machine.collector_paused():
+        plans = _plans(library, command, words, options.multirun)
+    if options.cfg:
+        print("---\n".join(text for plan in plans for text in plan.configs(library, options.cfg)))
+        return
+
+    from bandit_bench.commands import carry_out
+
+    # Where the runs went says nothing about them, and may be private.
+    recorded = [word for word in argv if not word.startswith(("out=", "resume="))]
+    failures = []
+    for plan in plans:
+        if plan.experiment:
+            logging.getLogger(__name__).info(f"== {plan.experiment}: {plan.out} ==")
+        try:
+            carry_out(plan, library, shlex.join(["bandit-bench", *recorded]), own_process)
+        except BenchError as error:
+            failures.append(f"{plan.experiment}: {error}" if plan.experiment else str(error))
+    if failures:
+        raise BenchError("\n".join(failures))
+
+
+def _plans(library: "Library", command: str, words: list[str], multirun: bool) -> "list[Plan]":
+    from bandit_bench.config.overrides import parse
+
+    names = [word for word in words if "=" not in word and command == "reproduce"]
+    if command == "reproduce" and len(names) != 1:
+        known = ", ".join(library.files("experiment"))
+        raise BenchError(f"reproduce takes one name: {known} or all")
+    settings = [word for word in words if word not in names]
+    sweep = parse(settings, multirun or command in ("tune", "reproduce"))
+    library.require(sweep)
+
+    from bandit_bench.config import experiments, plan
+
+    if names:
+        return experiments.plans(library, names[0], sweep)
+    if command == "tune":
+        return [plan.tuning_plan(library, sweep)]
+    return [plan.plain_plan(library, "online" if command == "run" else "offline", sweep)]

@@ -1,59 +1,56 @@
-"""What `run`, `offline`, `tune` and `reproduce` do, for the command line and for Python alike."""
+"""Carries out a plan, for the command line and for Python alike."""
 
+import functools
 import logging
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from bandit_bench import machine
-from bandit_bench.config import experiments
 from bandit_bench.config.library import Library
-from bandit_bench.config.overrides import Sweep
-from bandit_bench.config.plan import Plan, plain_plan, tuning_plan
-from bandit_bench.config.settings import Mode
+from bandit_bench.config.plan import Plan
 from bandit_bench.errors import BenchError
-from bandit_bench.runner.pool import Pool
-
-if TYPE_CHECKING:
-    from bandit_bench.store import Run
+from bandit_bench.execution.pool import Pool
+from bandit_bench.execution.store import Run
 
 log = logging.getLogger(__name__)
 
 
-def run(library: Library, mode: Mode, sweep: Sweep, command: str) -> "list[Run]":
-    return _carry_out(plain_plan(library, mode, sweep), library, command)
-
-
-def tune(library: Library, sweep: Sweep, command: str) -> "list[Run]":
-    return _carry_out(tuning_plan(library, sweep), library, command)
-
-
-def reproduce(library: Library, name: str, sweep: Sweep, command: str) -> None:
-    failures = []
-    for plan in experiments.plans(library, name, sweep):
-        log.info(f"== {plan.experiment}: {plan.out} ==")
-        try:
-            _carry_out(plan, library, command)
-        except BenchError as error:
-            failures.append(f"{plan.experiment}: {error}")
-    if failures:
-        raise BenchError("\n".join(failures))
-
-
-def _carry_out(plan: Plan, library: Library, command: str) -> "list[Run]":
-    reusable = all(job.device == "cpu" and not job.has_user_code for job in plan.every_job())
-    with Pool(reusable) as pool:
-        if not plan.launcher and plan.workers() > 1:
-            pool.start(plan.workers())
+def carry_out(plan: Plan, library: Library, command: str, own_process: bool = False) -> list[Run]:
+    """Tunes, runs, stores and reports. Failures are raised once the rest is done."""
+    every, workers = plan.every_job(), plan.workers()
+    reusable = all(job.device == "cpu" and not job.user_code() for job in every)
+    with Pool(reusable, forking=own_process) as pool:
+        if not plan.launcher and workers > 1:
+            pool.start(workers)
         # While the workers import their share. Later, it would slow the runs that are being timed.
         with machine.collector_paused():
-            from bandit_bench.report.folder import Outline, make_way, report_own
-            from bandit_bench.runner.campaign import Campaign
+            from bandit_bench.execution import sweep
+            from bandit_bench.execution.jobs import Job, JobMaker
+            from bandit_bench.execution.results import Results
+            from bandit_bench.execution.tuning import tune
+            from bandit_bench.report import folder
+            from bandit_bench.report.sections import Outline
+            from bandit_bench.studies import SECTIONS
 
-        metrics = {job.metric for job in plan.every_job()}
-        count = len(plan.jobs) + len(plan.contests)
-        make_way(Outline(metrics, count, {plan.experiment}, bool(plan.contests)), plan.out)
-        results = Campaign(plan, library, pool, command).carry_out()
+        perform: Callable[[list[Job]], Results]
+        perform = functools.partial(sweep.perform, pool=pool, workers=workers)
+        if plan.launcher:
+            from bandit_bench.execution.launcher import launch
+
+            perform = functools.partial(launch, library=library, overrides=plan.launcher)
+
+        metrics, count = {job.metric for job in every}, len(plan.jobs) + len(plan.grids)
+        outline = Outline(metrics, count, plan.experiment, bool(plan.grids))
+        folder.make_way(outline, plan.out, SECTIONS)
+        about = {"command": command, "experiment": plan.experiment}
+        maker = JobMaker(about, workers, remote=bool(plan.launcher))
+        jobs = [maker.job(settings) for settings in plan.jobs]
+        if any(job.protocol == "tuned" and job.algo.built_in for job in every):
+            log.info("protocol=tuned is our own setting; for the paper's, add protocol=paper")
+        winners, tried = tune(plan.grids, maker, perform) if plan.grids else ([], Results())
+        results = perform(jobs + winners)
+        results.failures += tried.failures
     if results.runs:
-        report_own(results.runs, plan.out)
+        folder.report_own(results.runs, plan.out, SECTIONS)
     if results.failures:
         raise BenchError(results.account_of_failures())
     return results.runs

@@ -8,6 +8,10 @@ class BenchError(Exception):
     """Something that the user can put right. The message names the cause."""
 
 
+class SettingError(BenchError):
+    """The message starts with a setting's name, so that its group can be put before it."""
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> BenchError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = sorted(valid)

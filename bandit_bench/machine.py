@@ -1,17 +1,25 @@
-"""What this machine offers: a cache folder, cores and memory."""
+"""What this machine offers: a cache folder, cores, speed and memory.
+
+Libraries are imported where they are used, since checking a command's settings needs none of them.
+"""
 
 import contextlib
+import functools
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
-
-import platformdirs
-import psutil
+from timeit import repeat
+from typing import Any
 
 from bandit_bench.errors import BenchError
 
+# BLAS reads these as it loads. macOS's can be told in no other way.
+ONE_THREAD = {
+    f"{name}_THREADS": "1" for name in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
+}
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 _workers: ContextVar[int] = ContextVar("workers", default=1)
 
@@ -21,6 +29,8 @@ class CrowdedError(Exception):
 
 
 def cache_folder() -> Path:
+    import platformdirs
+
     return platformdirs.user_cache_path("bandit-bench")
 
 
@@ -32,8 +42,41 @@ def cores() -> int:
     return min(usable, int(os.environ.get("SLURM_CPUS_PER_TASK", usable)))
 
 
+@functools.cache
+def flops(device: str) -> float:
+    """Roughly the operations that a second holds, for forecasts."""
+    import numpy as np
+
+    if device != "cpu":
+        return 2e13
+    matrix = np.ones((384, 384), np.float32)
+    with one_thread():
+        return 0.7 * 2 * 384**3 / min(repeat(lambda: matrix @ matrix, number=1, repeat=3))
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """For the libraries loaded so far. Workers then do not fight, and round alike."""
+    with contextlib.ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
+        yield
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """Finding them takes milliseconds, so it is redone only after an import."""
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()
+
+
 def memory() -> int:
     """The bytes that this process may use: the least of the host's, its cgroups' and its job's."""
+    import psutil
+
     cpus = int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
     job = int(os.environ.get("SLURM_MEM_PER_NODE", cpus * int(os.getenv("SLURM_MEM_PER_CPU", 0))))
     limits: list[int] = [psutil.virtual_memory().total, job * 2**20, *_cgroup_limits()]

@@ -1,12 +1,11 @@
 # Every setting is described in docs/settings.md.
 defaults:
-  - algo: neural_linucb # `offline` starts from offline_algo instead
+  - algo: neural_linucb
   - data: statlog
   - protocol: tuned
   - behaviour: near_optimal
   - _self_
 
-offline_algo: neuralcb
 rounds: 15000
 seeds: 10
 first_seed: 0

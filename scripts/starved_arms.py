@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import bandit_bench
-from bandit_bench import store
+from bandit_bench.execution import store
 from bandit_bench.report.formats import as_markdown
 
 _BARE = "data.encoding=pixels algo.rescale=false algo.restart=0 algo.relevance=false algo.lam=1"

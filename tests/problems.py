@@ -7,12 +7,11 @@ import numpy as np
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import expand, parse
 from bandit_bench.config.resolve import resolve
-from bandit_bench.envs.bandits import SyntheticBandit, TableBandit
-from bandit_bench.envs.logs import Behaviour
-from bandit_bench.models.spec import NetworkSpec
-from bandit_bench.problem import Problem
-from bandit_bench.runner.online import play
-from bandit_bench.runner.perform import maker
+from bandit_bench.evaluation.behaviour import Behaviour
+from bandit_bench.evaluation.online import play
+from bandit_bench.interface import Problem
+from bandit_bench.worlds.synthetic import Cosine
+from bandit_bench.worlds.tables import TableBandit
 
 LINEAR = ["linucb", "lin_ts"]
 NEURAL = ["neural_linucb", "neural_linear", "neural_ucb", "neural_ts", "neural_greedy", "squarecb"]
@@ -29,7 +28,7 @@ def small(algo, protocol="tuned"):
     words = f"algo={algo} protocol={protocol}"
     if algo in NEURAL:
         words += " algo.m=12 algo.k=10 algo.dtype=float64"
-        if protocol == "paper":
+        if protocol != "tuned":
             words += " algo.H=30 algo.start=50 algo.steps=15 algo.eta=3e-4"
     return words
 
@@ -44,7 +43,7 @@ def table(rounds=200, arms=3, features=5, seed=0):
 
 
 def synthetic(rounds=200, arms=3, features=5, seed=0):
-    return SyntheticBandit("cosine", rounds, arms, features, 0.1, np.random.default_rng(seed))
+    return Cosine(arms=arms, features=features).draw(rounds, np.random.default_rng(seed))
 
 
 def problem_of(bandit):
@@ -53,21 +52,16 @@ def problem_of(bandit):
 
 
 def policy(words, problem, seed=0, mode="online"):
-    return maker(settings(words, mode))(problem, np.random.default_rng(seed))
+    return settings(words, mode).algo.make(problem, np.random.default_rng(seed))
 
 
 def arms_of(words, bandit, lookahead=True, seed=0):
     return play(policy(words, problem_of(bandit), seed), bandit, lookahead)[1]["arm"]
 
 
-def network_spec(words=""):
-    params = settings(f"algo=neural_greedy {words}").algo.params
-    return NetworkSpec(**{k: v for k, v in params.items() if k not in ("epsilon", "warmup")})
-
-
 def log_of(bandit, epsilon, length=None):
     rng = np.random.default_rng(0)
-    return Behaviour(bandit, length or len(bandit.contexts), epsilon, rng).log()[0]
+    return Behaviour(epsilon=epsilon).log(bandit, length or len(bandit.contexts), rng)[0]
 
 
 def taught(words, bandit, log):
@@ -80,4 +74,5 @@ def means_learned(words, device):
     """An offline learner's predictions in float64, after one fixed log."""
     bandit = table()
     log = log_of(bandit, 0.5)
-    return taught(f"{words} algo.dtype=float64 device={device}", bandit, log).means(log.contexts)
+    learner = taught(f"{words} algo.dtype=float64 device={device}", bandit, log)
+    return learner.model.predict(log.contexts)

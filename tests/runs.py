@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bandit_bench.store import Header, Run
+from bandit_bench.execution.store import Header, Run
 
 
 def made_up(algo, seed=0, regrets=(1.0,) * 10, changed=None, measures=None, **config):
@@ -32,3 +32,7 @@ def made_up(algo, seed=0, regrets=(1.0,) * 10, changed=None, measures=None, **co
     steps = {"arm": np.zeros(len(regrets), np.int32), "regret": np.array(regrets, float)}
     header = Header(config, "table", "source", seed, ["a", "b"], about)
     return Run(header, {"regret": float(np.sum(regrets))} | times | (measures or {}), steps)
+
+
+def seeds(algo, totals, **options):
+    return [made_up(algo, seed, [total], **options).thinned() for seed, total in enumerate(totals)]

@@ -3,8 +3,8 @@ import psutil
 import pytest
 
 from bandit_bench import machine
+from bandit_bench.engine.compiled import compiled
 from bandit_bench.errors import BenchError
-from bandit_bench.models.compiled import compiled
 
 MIB = 2**20
 

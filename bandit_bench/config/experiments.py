@@ -4,30 +4,31 @@ import shlex
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from bandit_bench.config.files import CONFIGS, read_yaml
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Choices, Sweep, expand, parse
 from bandit_bench.config.plan import Plan, split_launcher
-from bandit_bench.config.settings import Checked, Mode
+from bandit_bench.config.resolve import resolve
+from bandit_bench.config.settings import Mode
 from bandit_bench.errors import BenchError
 
 # For these, a value that the experiment has selects its jobs. Any other value replaces theirs.
 _SELECTORS = ("protocol", "algo", "data", "behaviour", "implementation", "lookahead")
 
 
-class _Part(Checked):
+class _Sweep(BaseModel, extra="forbid", coerce_numbers_to_str=True, defer_build=True):
     run: str
     tune: str = ""
     needs: Literal["gpu"] | None = None
 
 
-class _Experiment(Checked):
+class _Experiment(BaseModel, extra="forbid", coerce_numbers_to_str=True, defer_build=True):
     about: str = ""
     mode: Mode = "online"
     settings: str = ""  # as if the user had typed them, unless the user types others
-    sweeps: list[_Part]
+    sweeps: list[_Sweep]
 
 
 def plans(library: Library, name: str, sweep: Sweep) -> list[Plan]:
@@ -72,8 +73,9 @@ def _fill(plan: Plan, library: Library, experiment: _Experiment, user: Sweep) ->
         jobs = [job for value in values for job in _with(jobs, key, value)]
     distinct = {repr((sorted(choices.items()), grid)): (choices, grid) for choices, grid in jobs}
     for choices, grid in distinct.values():
-        if on_gpu and not _has_network(library, experiment.mode, choices):
-            choices = choices | {"device": "cpu"}
+        on_cpu = choices | {"device": "cpu"}
+        if on_gpu and not resolve(library, experiment.mode, on_cpu).algo.has_network:
+            choices = on_cpu
         plan.add(library, experiment.mode, choices, grid)
     if not distinct:
         raise BenchError(f"{plan.experiment} has no job to run")
@@ -83,10 +85,3 @@ def _with(jobs: list[tuple[Choices, Sweep]], key: str, value: Any) -> list[tuple
     if key in _SELECTORS and any(choices.get(key) == value for choices, _ in jobs):
         jobs = [(choices, grid) for choices, grid in jobs if choices.get(key, value) == value]
     return [(choices | {key: value}, grid) for choices, grid in jobs]
-
-
-def _has_network(library: Library, mode: Mode, choices: Choices) -> bool:
-    if "algo" not in choices:
-        return True
-    entry = read_yaml(library.file("algo", choices["algo"])).get(mode, {})
-    return bool(entry.get("model") == "network")

@@ -1,4 +1,4 @@
-"""Where our YAML files lie, and how one is read as it stands. Workers need this, and not Hydra."""
+"""Where our YAML files lie, and how one is read as it stands."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except yaml.YAMLError as error:
         raise BenchError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):

@@ -64,6 +64,12 @@ class Library:
             raise unknown(GROUPS[group], str(name), files)
         return files[str(name)]
 
+    def require(self, sweep: dict[str, list[Any]]) -> None:
+        """Raises for a file that does not exist, which is quicker found here than by composing."""
+        for group in GROUPS.keys() & sweep.keys():
+            for name in sweep[group]:
+                self.file(group, name)
+
     def listing(self) -> str:
         def about(group: str, mode: str = "") -> dict[str, str]:
             files = {name: read_yaml(path) for name, path in self.files(group).items()}
@@ -86,21 +92,20 @@ class Library:
             for title, rows in sections.items()
         )
 
-    def hydra_config(self, overrides: list[str]) -> DictConfig:
+    def hydra_config(self, overrides: list[str], primary: str = "config") -> DictConfig:
         theirs = [QuotedString(f"file://{folder}", Quote.single) for folder in self._folders[1:]]
         search = [f"hydra.searchpath=[{folder.with_quotes()}]" for folder in theirs]
         try:
             with _our_hydra():
-                return compose("config", search + overrides, return_hydra_config=True)
+                return compose(primary, search + overrides, return_hydra_config=True)
         except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeError) as error:
             raise BenchError(" ".join(str(error).split("\n\n")[0].split())) from None
 
-    def compose(self, groups: dict[str, Any]) -> dict[str, Any]:
-        for group, name in groups.items():
-            self.file(group, name)
-        overrides = tuple(f"{group}={name}" for group, name in groups.items())
-        if overrides not in self._composed:
-            config = self.hydra_config(list(overrides))
+    def compose(self, primary: str, groups: dict[str, Any]) -> dict[str, Any]:
+        self.require({group: [name] for group, name in groups.items()})
+        overrides = [f"{group}={name}" for group, name in groups.items()]
+        if (words := (primary, *overrides)) not in self._composed:
+            config = self.hydra_config(overrides, primary)
             own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-            self._composed[overrides] = cast(dict[str, Any], OmegaConf.to_container(own))
-        return copy.deepcopy(self._composed[overrides])
+            self._composed[words] = cast(dict[str, Any], OmegaConf.to_container(own))
+        return copy.deepcopy(self._composed[words])

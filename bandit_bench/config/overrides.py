@@ -11,15 +11,14 @@ from hydra.core.override_parser.types import Override, Transformer
 from hydra.errors import HydraException
 
 from bandit_bench.errors import BenchError
+from bandit_bench.limits import MAX_JOBS
 
 Choices = dict[str, Any]  # dotted key -> value
 Sweep = dict[str, list[Any]]  # dotted key -> the values to try
 
-MAX_JOBS = 10_000
-
 # Names of files and columns are taken as typed: Hydra's grammar rejects or splits ordinary ones.
-_TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", "data.propensity"}
-_TEXT_LISTS = {"data.drop", "data.keep"}
+TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", "data.propensity"}
+TEXT_LISTS = {"data.drop", "data.keep"}
 
 
 def parse(words: Iterable[str], multirun: bool) -> Sweep:
@@ -31,9 +30,9 @@ def parse(words: Iterable[str], multirun: bool) -> Sweep:
             raise BenchError(f"{word!r} is not a setting: write key=value, such as algo=linucb")
         if key.startswith("hydra"):  # Hydra reads these itself
             sweep[key] = [word]
-        elif key in _TEXT:
+        elif key in TEXT:
             sweep[key] = _texts(key, text, multirun)
-        elif key in _TEXT_LISTS:
+        elif key in TEXT_LISTS:
             names = text.removeprefix("[").removesuffix("]").split(",")
             sweep[key] = [[_unquoted(name.strip()) for name in names if name.strip()]]
         else:

@@ -3,51 +3,62 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from omegaconf import OmegaConf
+
 from bandit_bench import machine
-from bandit_bench.config.files import read_yaml
+from bandit_bench.config.compose import compose
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Choices, Sweep, expand
 from bandit_bench.config.resolve import resolve
-from bandit_bench.config.settings import FIRST_TUNING_SEED, Mode, Settings
+from bandit_bench.config.settings import Mode, Settings
 from bandit_bench.errors import BenchError
+from bandit_bench.limits import FIRST_TUNING_SEED
 
-Candidates = list[tuple[Choices, Settings]]  # the tuned settings' values, and the job with them
+Grid = list[tuple[Choices, Settings]]  # each value of the tuned settings, and the job with them
 
 
 @dataclass
 class Plan:
     jobs: list[Settings] = field(default_factory=list)
-    contests: list[Candidates] = field(default_factory=list)  # each one's winner becomes a job
+    grids: list[Grid] = field(default_factory=list)  # each one's winner becomes a job
     launcher: list[str] = field(default_factory=list)  # overrides of Hydra's own settings
     experiment: str | None = None
+    asked: list[tuple[Mode, Choices]] = field(default_factory=list)  # for every job
 
     def every_job(self) -> list[Settings]:
-        return self.jobs + [settings for contest in self.contests for _, settings in contest]
+        return self.jobs + [settings for grid in self.grids for _, settings in grid]
 
     @property
     def out(self) -> Path:
         return self.every_job()[0].out
 
     def workers(self) -> int:
-        """Workers would only take turns on a GPU, and each needs its own memory there."""
         jobs = self.every_job()
-        asked = [job.jobs or (machine.cores() if job.device == "cpu" else 1) for job in jobs]
-        runs = sum(len(job.seed_list) for job in jobs) + sum(map(len, self.contests))
-        return min(*asked, runs)
+        runs = sum(len(job.seed_list) for job in jobs) + sum(map(len, self.grids))
+        return min(*(job.workers(machine.cores()) for job in jobs), runs)
 
-    def add(self, library: Library, mode: Mode, choices: Choices, grid: Sweep) -> None:
-        """Adds a job or, with a `grid` of settings to try, a contest."""
-        if not grid:
+    def configs(self, library: Library, which: str) -> list[str]:
+        """As YAML: each "job"'s, that of "hydra" itself, or "all"."""
+        configs = [] if which == "hydra" else [compose(library, *job).config for job in self.asked]
+        if which != "job":
+            hydra = OmegaConf.to_container(library.hydra_config(self.launcher).hydra)
+            configs.insert(0, {"hydra": hydra})
+        return [OmegaConf.to_yaml(config) for config in configs]
+
+    def add(self, library: Library, mode: Mode, choices: Choices, tuned: Sweep) -> None:
+        """Adds a job or, with settings to be `tuned`, a grid."""
+        self.asked += [(mode, choices | tried) for tried in expand(tuned)]
+        if not tuned:
             self.jobs.append(resolve(library, mode, choices))
             return
-        contest = [(tried, resolve(library, mode, choices | tried)) for tried in expand(grid)]
-        settings = contest[0][1]
-        if settings.data.kind == "log":
+        grid = [(tried, resolve(library, mode, choices | tried)) for tried in expand(tuned)]
+        settings = grid[0][1]
+        if not settings.world.knows_truth:
             raise BenchError("tune cannot use data=log: it would choose on the rows that judge it")
         tuning = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + settings.tune_seeds)
         if any(seed in tuning for seed in settings.seed_list):
             raise BenchError(f"seeds from {FIRST_TUNING_SEED} are for tuning: report on others")
-        self.contests.append(contest)
+        self.grids.append(grid)
 
 
 def split_launcher(sweep: Sweep) -> tuple[Sweep, list[str]]:
@@ -79,7 +90,7 @@ def tuning_plan(library: Library, sweep: Sweep) -> Plan:
         raise BenchError("tune needs values to choose from, such as algo.alpha=0.1,0.3,1")
     plan = Plan(launcher=launcher)
     for choices in expand({key: values for key, values in sweep.items() if key not in grid}):
-        entries = read_yaml(library.file("algo", choices.get("algo", "custom")))
+        entries = library.compose("config", {"algo": choices.get("algo", "custom")})["algo"]
         offline = "behaviour" in choices or ("offline" in entries and "online" not in entries)
         plan.add(library, "offline" if offline else "online", choices, grid)
     return plan

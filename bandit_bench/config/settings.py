@@ -1,76 +1,62 @@
-"""The settings of one job, typed and checked. Their defaults stand in configs/."""
+"""The settings of one job, typed and checked. The general ones' defaults stand in configs/."""
 
+import copy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from annotated_types import Ge, Gt, Le, Lt, MinLen
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+from annotated_types import Ge, Le, MinLen
 
-from bandit_bench.models.spec import Count, Natural, NonNegative, Positive, Share
-
-MAX_ARMS = 1_000
-MAX_FEATURES = 20_000  # after encoding
-MAX_ROUNDS = 100_000_000
-MAX_SEEDS = 100_000
-FIRST_TUNING_SEED = 1000
+from bandit_bench.evaluation.behaviour import Behaviour
+from bandit_bench.interface import Problem
+from bandit_bench.limits import MAX_ROUNDS, MAX_SEEDS
+from bandit_bench.part import Count, Natural, Part, Positive
+from bandit_bench.parts.needs import PolicyPart
+from bandit_bench.parts.policy import Recipe
+from bandit_bench.user_code import is_ours, locate
+from bandit_bench.worlds import World
 
 Mode = Literal["online", "offline"]
-Encoding = Literal["unit", "standard", "bins", "pixels", "components"]
 SeedCount = Annotated[int, Ge(1), Le(MAX_SEEDS)]
 
 
-class Checked(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-class Algo(Checked):
+@dataclass(frozen=True)
+class Algorithm:
     name: str
     target: Any  # a class, or its dotted path
-    params: dict[str, Any]
-    changed: list[str]  # the params that are not the protocol's
-    built_in: bool
-    encodings: dict[str, Encoding]  # the defaults, for "tables" and for "images"
+    recipe: Recipe | None  # unless it is a class with a constructor of its own
+    arguments: dict[str, Any]  # its `algo.*`, as a run records them
+    changed: list[str]  # those that are not the protocol's
+    transcription: str | None = None  # which is then run in its place
+
+    @property
+    def built_in(self) -> bool:
+        return is_ours(self.target)
+
+    @property
+    def parts(self) -> list[PolicyPart]:
+        return self.recipe.each() if self.recipe else []
+
+    @property
+    def has_network(self) -> bool:
+        return any(part.is_network for part in self.parts)
+
+    def make(self, problem: Problem, rng: np.random.Generator, **settings: Any) -> Any:
+        target = locate(self.transcription or self.target, "algo._target_")
+        if self.recipe is None:
+            return target(problem, rng, **copy.deepcopy(self.arguments))
+        return target(problem, rng, **self.recipe.settings() | settings)
 
 
-class Data(Checked):
-    name: str
-    kind: Literal["known", "synthetic", "file", "openml", "log"]
-    encoding: Encoding | None = None
-    drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    # a table that we know, or any on OpenML
-    id: Count | None = None
-    shape: tuple[int, int] | None = None
-    first_rows: Count | None = None
-    # a user's file or DataFrame
-    path: str | None = None
-    frame: Any = None
-    label: str | None = None
-    action: str | None = None
-    reward: str | None = None
-    propensity: str | None = None
-    holdout: Annotated[float, Gt(0), Lt(1)] = 0.0
-    # a synthetic task
-    arms: Annotated[int, Ge(2), Le(MAX_ARMS)] = 0
-    features: Annotated[int, Ge(1), Le(MAX_FEATURES)] = 0
-    noise: NonNegative = 0.0
-
-
-class Behaviour(Checked):
-    name: str
-    epsilon: Share
-    lam: Positive | None = None
-    alpha: NonNegative | None = None
-
-
-class Settings(Checked):
+class Settings(Part):
     mode: Mode
-    algo: Algo
-    data: Data
+    algo: Algorithm
+    data: str  # the world's name
+    world: World
     protocol: str
-    behaviour: Behaviour | None
+    encodings: dict[str, str]  # the defaults, for "tables" and for "images"
+    behaviour: Behaviour
     rounds: Annotated[int, Ge(1), Le(MAX_ROUNDS)]
     seeds: SeedCount | Annotated[list[Natural], MinLen(1)]
     first_seed: Natural
@@ -94,24 +80,28 @@ class Settings(Checked):
     def metric(self) -> str:
         if self.mode == "online":
             return "regret"
-        return "value" if self.data.kind == "log" else "suboptimality"
+        return "suboptimality" if self.world.knows_truth else "value"
 
-    @property
-    def has_network(self) -> bool:
-        return self.algo.built_in and "m" in self.algo.params
+    def workers(self, cores: int) -> int:
+        """Workers would only take turns on a GPU, and each needs its own memory there."""
+        return self.jobs or (cores if self.device == "cpu" else 1)
 
-    @property
-    def has_user_code(self) -> bool:
-        return not self.algo.built_in or self.algo.params.get("trunk") is not None
+    def user_code(self) -> list[Any]:
+        """The classes and functions from outside this package."""
+        named = [code for part in self.algo.parts for code in part.code()]
+        every = [locate(self.algo.target, "algo._target_"), type(self.world), *named]
+        return [code for code in every if not is_ours(code)]
 
     def identity(self) -> dict[str, Any]:
         """What decides a run's result, apart from the seed, the table and the source."""
-        algo = {"name": self.algo.name} | self.algo.params
-        if not self.algo.built_in:
-            algo["_target_"] = self.algo.target
-        data = self.data.model_dump(
-            exclude={"kind", "shape", "frame"}, exclude_defaults=True, mode="json"
-        )
-        behaviour = self.behaviour and self.behaviour.model_dump(exclude_none=True)
-        keys = {"mode", "protocol", "rounds", "device", "lookahead", "implementation", "tag"}
-        return {"algo": algo, "data": data, "behaviour": behaviour} | self.model_dump(include=keys)
+        algo = {"name": self.algo.name} | self.algo.arguments
+        algo |= {} if self.algo.built_in else {"_target_": self.algo.target}
+        behaviour = {
+            k: value for k, value in self.behaviour.settings().items() if value is not None
+        }
+        keys = ("mode", "protocol", "rounds", "device", "lookahead", "implementation", "tag")
+        return {
+            "algo": algo,
+            "data": {"name": self.data} | self.world.identity(),
+            "behaviour": behaviour if self.metric == "suboptimality" else None,
+        } | {key: getattr(self, key) for key in keys}

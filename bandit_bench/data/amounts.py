@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_bench.data.text import Text, matches, replaced
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 _DIGITS = r"[.,]?\d(?:[\d.,]|[ '’]\d)*(?:[eE][-+]?\d+)?"
 _FRACTION = r"[\d, ]*\.\d+|[\d. ]*,\d+"

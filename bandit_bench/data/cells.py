@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from bandit_bench.data import amounts, dates
 from bandit_bench.data.text import Text, matches
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_bench.data.text import Text, matches, replaced
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MONTH = (

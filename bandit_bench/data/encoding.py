@@ -1,15 +1,18 @@
 """What a policy is shown. An encoder is fitted on contexts alone, never on a label."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
-from bandit_bench.config.settings import MAX_FEATURES, Encoding
 from bandit_bench.data.numeric import Bins, Components, Standard, Tamed, Whitened
 from bandit_bench.data.table import Columns
 from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array
+from bandit_bench.limits import MAX_FEATURES
 from bandit_bench.machine import require_memory
-from bandit_bench.problem import Array
+
+Encoding = Literal["unit", "standard", "bins", "pixels", "components"]
 
 _SAMPLE = 2**24  # numbers that statistics are fitted on, from at most 50,000 rows
 _CHUNK = 2**18  # numbers encoded at a time, so that the intermediate arrays stay in the cache

@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_bench import scratch
-from bandit_bench.config.settings import MAX_FEATURES
 from bandit_bench.data import header
 from bandit_bench.data.amounts import decimal_mark
 from bandit_bench.data.frames import require_width
 from bandit_bench.errors import BenchError
+from bandit_bench.limits import MAX_FEATURES
 from bandit_bench.machine import require_memory
 
 

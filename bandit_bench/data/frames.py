@@ -5,9 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bandit_bench.config.settings import MAX_FEATURES
 from bandit_bench.data.text import matches, replaced
 from bandit_bench.errors import BenchError
+from bandit_bench.limits import MAX_FEATURES
 
 
 def plain(frame: pd.DataFrame) -> pd.DataFrame:

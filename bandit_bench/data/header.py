@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from bandit_bench.data.names import fold
 from bandit_bench.data.text import GAPS, matches
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 TOP = 50  # rows in which the header is looked for
 _WIDEST = 200  # columns that are compared with it, besides the label's

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_bench.errors import BenchError, unknown
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 _WHOLE = re.compile(r"[-+]?[0-9]+")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width ASCII

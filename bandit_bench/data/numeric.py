@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 
 class Tamed:

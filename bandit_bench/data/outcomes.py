@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from bandit_bench.config.settings import MAX_ARMS
 from bandit_bench.data.cells import Notation, as_numbers
 from bandit_bench.data.names import Labels, as_labels
 from bandit_bench.data.text import GAPS
 from bandit_bench.errors import BenchError
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
+from bandit_bench.limits import MAX_ARMS
 
 _ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 

@@ -15,8 +15,8 @@ from bandit_bench.data.names import as_categories, find_column
 from bandit_bench.data.table import Columns
 from bandit_bench.data.text import matches
 from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array
 from bandit_bench.machine import require_memory
-from bandit_bench.problem import Array
 
 MAX_LEVELS = 256  # of a categorical column; rarer values share "none of these"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 
 @dataclass(frozen=True)

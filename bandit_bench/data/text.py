@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_bench.errors import BenchError
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 # Among numbers or dates, these mean that there is none. Among names, only an empty cell does.
 GAPS = (

@@ -7,6 +7,7 @@ import math
 import re
 import textwrap
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib
@@ -25,7 +26,7 @@ from bandit_bench.report.style import METRICS, colour
 log = logging.getLogger(__name__)
 
 SUFFIXES = ("png", "pdf")
-MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
+_MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
 _SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
 _STYLE: Any = {
@@ -41,39 +42,12 @@ _STYLE: Any = {
 }
 
 
-def draw(panels: list[Panel], stem: str) -> dict[str, bytes]:
+def render(draw: Callable[[], Figure], stem: str) -> dict[str, bytes]:
     """The contents of stem.png and stem.pdf."""
-    panels = panels[:MOST_PANELS]
-    crowded = any(_as_dots(panel) for panel in panels)
-    count = len(panels)
-    columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
-    rows = math.ceil(count / columns)
-    longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
-    size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
+    files = {}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph")
-        figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
-        legends = []
-        for index, panel in enumerate(panels, start=1):
-            axes = figure.add_subplot(rows, columns, index)
-            axes.set_title(textwrap.fill(panel.title, 50))
-            if _as_dots(panel):
-                _dots(axes, panel)
-            else:
-                labels = [textwrap.fill(group.legend, 55) for group in panel.groups]
-                legends.append((axes, _curves(axes, panel), labels))
-        # Labels are given by hand, because Matplotlib hides those that start with an underscore.
-        if count == len(legends) > 1 and all(each[2] == legends[0][2] for each in legends):
-            _, lines, labels = legends[0]
-            widest = max(len(line) for label in labels for line in label.splitlines())
-            across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
-            figure.legend(lines, labels, loc="outside upper center", ncols=across, fontsize=9)
-        else:
-            for axes, lines, labels in legends:
-                axes.legend(lines, labels, loc="best")
-        if notes := _notes(panels):
-            figure.supxlabel("\n".join(notes), fontsize=7.5)
-        files = {}
+        figure = draw()
         for suffix, metadata in zip(SUFFIXES, (None, {"CreationDate": None}), strict=True):
             figure.savefig(content := io.BytesIO(), format=suffix, dpi=150, metadata=metadata)
             files[f"{stem}.{suffix}"] = content.getvalue()
@@ -85,6 +59,39 @@ def draw(panels: list[Panel], stem: str) -> dict[str, bytes]:
             "font that has them as font.family in a matplotlibrc file"
         )
     return files
+
+
+def curves(every: list[Panel]) -> Figure:
+    panels = every[:_MOST_PANELS]
+    crowded = any(_as_dots(panel) for panel in panels)
+    count = len(panels)
+    columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
+    rows = math.ceil(count / columns)
+    longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
+    size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
+    figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
+    legends = []
+    for index, panel in enumerate(panels, start=1):
+        axes = figure.add_subplot(rows, columns, index)
+        axes.set_title(textwrap.fill(panel.title, 50))
+        if _as_dots(panel):
+            _dots(axes, panel)
+        else:
+            labels = [textwrap.fill(group.legend, 55) for group in panel.groups]
+            legends.append((axes, _curves(axes, panel), labels))
+    # Labels are given by hand, because Matplotlib hides those that start with an underscore.
+    if count == len(legends) > 1 and all(each[2] == legends[0][2] for each in legends):
+        _, lines, labels = legends[0]
+        widest = max(len(line) for label in labels for line in label.splitlines())
+        across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
+        figure.legend(lines, labels, loc="outside upper center", ncols=across, fontsize=9)
+    else:
+        for axes, lines, labels in legends:
+            axes.legend(lines, labels, loc="best")
+    cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
+    if notes := _notes(panels) + cut:
+        figure.supxlabel("\n".join(notes), fontsize=7.5)
+    return figure
 
 
 def _as_dots(panel: Panel) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-SUFFIXES = ("csv", "md", "tex")
 _LATEX = str.maketrans(
     {
         "\\": r"\textbackslash{}",
@@ -61,11 +60,11 @@ def as_terminal(frame: pd.DataFrame) -> str:
     return str(_texts(frame).to_markdown(index=False, tablefmt="simple", disable_numparse=True))
 
 
-def as_files(frame: pd.DataFrame, stem: str) -> dict[str, bytes]:
-    return {
-        f"{stem}.{suffix}": (render(frame).rstrip("\n") + "\n").encode()
-        for suffix, render in zip(SUFFIXES, (as_csv, as_markdown, as_latex), strict=True)
-    }
+FORMATS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
+
+
+def as_file(frame: pd.DataFrame, name: str) -> bytes:
+    return (FORMATS[name.rpartition(".")[2]](frame).rstrip("\n") + "\n").encode()
 
 
 def _texts(frame: pd.DataFrame) -> pd.DataFrame:

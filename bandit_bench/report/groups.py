@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from bandit_bench.execution.store import Header, Run
 from bandit_bench.report.statistics import Interval, interval
-from bandit_bench.report.style import algorithm_name, data_name, rank
-from bandit_bench.store import Header, Run
+from bandit_bench.report.style import rank, title
 
 T = TypeVar("T")
 _OWN_COLUMNS = ("rounds", "device", "lookahead", "implementation")
@@ -57,6 +57,14 @@ class Group:
         return str(self.header.config["algo"]["name"])
 
     @property
+    def data(self) -> str:
+        return str(self.header.config["data"]["name"])
+
+    @property
+    def experiment(self) -> str | None:
+        return self.header.about.get("experiment")
+
+    @property
     def protocol(self) -> str:
         return str(self.header.config["protocol"])
 
@@ -70,7 +78,7 @@ class Group:
 
     @property
     def name(self) -> str:
-        return str(self.header.config["tag"] or algorithm_name(self.algo))
+        return str(self.header.config["tag"] or title("algo", self.algo))
 
     @property
     def encoding(self) -> str | None:
@@ -127,13 +135,23 @@ def arrange(runs: list[Run]) -> list[Panel]:
         config = group.header.config
         name = config["data"]["name"]
         name = (
-            PurePath(config["data"]["path"]).name if "path" in config["data"] else data_name(name)
+            PurePath(config["data"]["path"]).name
+            if "path" in config["data"]
+            else title("data", name)
         )
         return (name, f"{config['behaviour']['name']} log") if config["behaviour"] else (name,)
 
+    # An experiment that tags the steps from one protocol to another keeps them in one panel.
+    tagged = [group for group in groups if group.experiment and group.header.config["tag"]]
+    steps = grouped(tagged, lambda group: (*problem(group), group.experiment))
+    walks = {
+        (*problem(each[0]), each[0].experiment)
+        for each in steps
+        if len({group.protocol for group in each}) > 1
+    }
+
     def panel_key(group: Group) -> Hashable:
-        # An ablation walks from one protocol to the other, so it keeps them in one panel.
-        protocol = None if group.header.about.get("experiment") == "ablation" else group.protocol
+        protocol = None if (*problem(group), group.experiment) in walks else group.protocol
         return problem(group), group.metric, repr(task_settings(group.header)), protocol
 
     panels = [
@@ -157,11 +175,11 @@ def _order(group: Group) -> tuple[Any, ...]:
     behaviour = (config["behaviour"] or {}).get("name", "")
     problem = (
         config["mode"] == "offline",
-        rank(behaviour),
+        rank("behaviour", behaviour),
         group.protocol,
-        rank(config["data"]["name"]),
+        rank("data", config["data"]["name"]),
     )
-    return *problem, rank(group.algo), settings
+    return *problem, rank("algo", group.algo), settings
 
 
 def _label(groups: list[Group], on_same_data: list[Group]) -> None:
@@ -195,3 +213,7 @@ def _spelled(value: Any) -> str:
     if isinstance(value, bool) or value is None:
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def of_experiment(name: str, panels: list[Panel]) -> list[Group]:
+    return [group for panel in panels for group in panel.groups if group.experiment == name]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from bandit_bench.problem import Array
+from bandit_bench.interface import Array
 
 
 class Interval(NamedTuple):

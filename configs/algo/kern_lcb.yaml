@@ -1,6 +1,5 @@
 name: kern_lcb
+legend: {title: KernLCB, colour: "#56B4E9", rank: 50}
 offline:
   about: pessimism on an RBF kernel model of the first algo.records records
-  target: bandit_bench.policies.offline.kernel.KernLCB
-  model: linear
-  both: {lam: 0.1, beta: auto, bandwidth: 0.5, records: 1000}
+  target: bandit_bench.algorithms.kern_lcb.KernLCB

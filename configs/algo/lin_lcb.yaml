@@ -1,8 +1,6 @@
 name: lin_lcb
+legend: {title: LinLCB, colour: "#0072B2", rank: 40}
 offline:
   about: pessimism on a linear model
-  target: bandit_bench.policies.offline.linear.LinLCB
-  model: linear
-  both: {lam: 1.0, beta: auto}
+  target: bandit_bench.algorithms.lin_lcb.LinLCB
   paper: {intercept: false}
-  tuned: {intercept: true}

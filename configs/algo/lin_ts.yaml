@@ -1,9 +1,7 @@
 name: lin_ts
+legend: {title: LinTS, colour: "#56B4E9", rank: 30}
 online:
   about: Thompson sampling on a linear model
-  target: bandit_bench.policies.linear.LinTS
-  plain: bandit_bench.policies.plain.linear.LinTS
-  model: linear
-  both: {lam: 1.0}
+  target: bandit_bench.algorithms.lin_ts.LinTS
+  plain: bandit_bench.algorithms.plain.linear.LinTS
   paper: {alpha: 0.02, intercept: false, warmup: 3}
-  tuned: {alpha: 0.1, intercept: true, warmup: auto}

@@ -1,9 +1,7 @@
 name: linucb
+legend: {title: LinUCB, colour: "#0072B2", rank: 20}
 online:
   about: UCB on a linear model
-  target: bandit_bench.policies.linear.LinUCB
-  plain: bandit_bench.policies.plain.linear.LinUCB
-  model: linear
-  both: {lam: 1.0}
+  target: bandit_bench.algorithms.linucb.LinUCB
+  plain: bandit_bench.algorithms.plain.linear.LinUCB
   paper: {alpha: 0.02, intercept: false, warmup: 3}
-  tuned: {alpha: 0.1, intercept: true, warmup: auto}

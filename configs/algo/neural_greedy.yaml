@@ -1,19 +1,13 @@
 name: neural_greedy
+legend: {title: Neural greedy, colour: "#666666", rank: 70}
 online:
   about: the network's best arm, or with chance algo.epsilon any arm
-  target: bandit_bench.policies.neural_greedy.NeuralGreedy
-  plain: bandit_bench.policies.plain.whole_network.NeuralGreedy
-  model: network
-  both: {epsilon: 0.0, trunk: null}
+  target: bandit_bench.algorithms.neural_greedy.NeuralGreedy
+  plain: bandit_bench.algorithms.plain.whole_network.NeuralGreedy
   paper: {warmup: 3}
-  tuned: {warmup: auto}
 offline:
   about: NeuraLCB's network, with no pessimism
-  target: bandit_bench.policies.offline.neuralcb.NeuraLCB
-  model: network
-  tuned: {trunk: null}
+  target: bandit_bench.algorithms.neural_greedy.OfflineGreedy
   paper:
-    target: bandit_bench.policies.offline.neuralcb.SlidesNeuraLCB
-    without: [H, start, steps, replay, batch, restart, rescale, optimiser, tolerance, weight_decay, average, relevance]
-    lam: 1.0e-5
-    eta: 0.01 # ι
+    target: bandit_bench.algorithms.neural_greedy.SlidesGreedy
+    eta: 0.01 # ι, in place of the other paper's η

@@ -1,9 +1,7 @@
 name: squarecb
+legend: {title: SquareCB, colour: "#999933", rank: 80}
 online:
   about: inverse-gap weighting of the network's predictions
-  target: bandit_bench.policies.neural_greedy.SquareCB
-  plain: bandit_bench.policies.plain.whole_network.SquareCB
-  model: network
-  both: {gamma: 100.0, trunk: null}
+  target: bandit_bench.algorithms.squarecb.SquareCB
+  plain: bandit_bench.algorithms.plain.whole_network.SquareCB
   paper: {warmup: 3}
-  tuned: {warmup: auto}

@@ -1,5 +1,7 @@
 name: adult
 about: Adult, 2 arms
-kind: known
+legend: {title: Adult, rank: 60}
+_target_: bandit_bench.worlds.tables.Known
+file: adult
 id: 1590
 shape: [48842, 14]

@@ -1,7 +1,4 @@
 name: file
 about: your own table (data.path, data.label)
-kind: file
+_target_: bandit_bench.worlds.tables.File
 path: ???
-label: ???
-drop: []
-keep: []

@@ -1,6 +1,8 @@
 name: magic
 about: MAGIC Gamma Telescope, 2 arms; shipped
-kind: known
+legend: {title: Magic, rank: 20}
+_target_: bandit_bench.worlds.tables.Known
+file: magic
 id: 1120
 shape: [19020, 10]
 drop: [ID] # OpenML's row number gives the label away

@@ -1,6 +1,8 @@
 name: mnist
 about: MNIST, 10 arms
-kind: known
+legend: {title: MNIST, rank: 40}
+_target_: bandit_bench.worlds.tables.Known
+file: mnist
 id: 554
 shape: [70000, 784]
 first_rows: 60000 # the paper's part

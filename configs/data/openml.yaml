@@ -1,7 +1,3 @@
 name: openml
 about: any classification table on OpenML (data.id)
-kind: openml
-id: ???
-label: null # OpenML's default target
-drop: []
-keep: []
+_target_: bandit_bench.worlds.tables.OpenML

@@ -1,6 +1,3 @@
 name: quadratic_form
 about: "synthetic: ‖Ax‖²"
-kind: synthetic
-arms: 30
-features: 20
-noise: 0.1
+_target_: bandit_bench.worlds.synthetic.QuadraticForm

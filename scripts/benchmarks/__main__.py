@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from bandit_bench.execution.provenance import environment
 from bandit_bench.report.formats import as_markdown
-from bandit_bench.runner.provenance import environment
 from benchmarks import against, scaling, survey
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "speed.md"

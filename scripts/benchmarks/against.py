@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bandit_bench.envs.source import streams
+from bandit_bench.execution.runs import streams
+from bandit_bench.machine import ONE_THREAD
 from benchmarks.measure import Row, job, loop, outcome, times
 
 _NEURAL = ("statlog", "magic")
@@ -100,15 +101,17 @@ def peers() -> Iterator[Row]:
 
 def _peer(name: str, words: str) -> Row:
     planned = job(words)
-    bandit = planned.source.bandit(planned.settings.rounds, streams(0)[0])
+    bandit = planned.settings.world.draw(planned.settings.rounds, streams(0)[0])
     python = Path(os.environ["BANDIT_BENCH_PEERS"], "bin", "python")
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     with tempfile.TemporaryDirectory() as folder:
         rows, result = Path(folder, "rows.npz"), Path(folder, "result.json")
-        alpha = planned.settings.algo.params["alpha"]
+        alpha = planned.settings.algo.arguments["alpha"]
         np.savez(rows, x=bandit.contexts[:], y=bandit.best, arms=bandit.arms, alpha=alpha)
         script = Path(__file__).with_name("peer_loops.py")
         subprocess.run(
-            [python, script, name, rows, result], env=os.environ | threads, cwd=folder, check=True
+            [python, script, name, rows, result],
+            env=os.environ | ONE_THREAD,
+            cwd=folder,
+            check=True,
         )
         return json.loads(result.read_text())

@@ -17,23 +17,23 @@ from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import expand, parse
 from bandit_bench.config.resolve import resolve
 from bandit_bench.config.settings import Mode
-from bandit_bench.runner.jobs import Job, Planner
-from bandit_bench.runner.perform import perform
-from bandit_bench.runner.task import Outcome, Task
+from bandit_bench.execution.jobs import Job, JobMaker
+from bandit_bench.execution.runs import perform
+from bandit_bench.interface import Outcome
 
 Row = dict[str, Any]
-_planner, _library = Planner({}), functools.cache(Library)
+_maker, _library = JobMaker({}), functools.cache(Library)
 
 
 def job(words: str, mode: Mode = "online") -> Job:
     (choices,) = expand(parse(shlex.split(words), multirun=False))
-    return _planner.job(resolve(_library(), mode, choices))
+    return _maker.job(resolve(_library(), mode, choices))
 
 
 def outcome(words: str, mode: Mode = "online", repeats: int = 1) -> Outcome:
     """Seed 0 on one core. Of several repeats, the median in time."""
     planned = job(words, mode)
-    outcomes = [perform(Task(planned.settings, 0, planned.source))[1] for _ in range(repeats)]
+    outcomes = [perform(planned.settings, 0)[1] for _ in range(repeats)]
     return sorted(outcomes, key=lambda each: each[0]["seconds"])[repeats // 2]
 
 

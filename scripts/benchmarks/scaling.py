@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator
 
 import bandit_bench
-from bandit_bench.data.load import load
 from benchmarks.measure import Row, command, job, loop, peak_memory
 
 
@@ -75,7 +74,7 @@ def overheads() -> Iterator[Row]:
         yield row(f"{words} (ten seeds)", command(words))
     for data in ("covertype", "mnist"):
         settings, began = job(f"data={data} data.encoding=unit").settings, time.perf_counter()
-        load(settings.data)
+        settings.world.read()
         yield row(f"loading {data}", time.perf_counter() - began)
     with tempfile.TemporaryDirectory() as out:
         first, began = "import bandit_bench; bandit_bench.run(algo='linucb')", time.perf_counter()

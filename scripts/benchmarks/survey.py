@@ -48,7 +48,7 @@ def _random_table(folder: Path, arms: int, features: int) -> str:
 
 def _cell(words: str, mode: Mode) -> str:
     """Seconds for the loop alone, for the Python call, and for the command."""
-    if "protocol=paper" in words and "steps" in job(words, mode).settings.algo.params:
+    if "protocol=paper" in words and "steps" in job(words, mode).settings.algo.arguments:
         words += " algo.steps=20 algo.start=0"
     verb = "run" if mode == "online" else "offline"
     whole = command(f"{verb} {words}")

@@ -19,13 +19,13 @@ def folder_with(name, epsilon):
     "name", ["my conf, (é) [1] #2=~", 'it\'s "so"', "a\\'b\\", "${x}", "$y {z}"]
 )
 def test_a_users_folder_may_have_any_name(name):
-    assert Library(folder_with(name, 3)).compose({"algo": "mine"})["algo"]["epsilon"] == 3
+    assert Library(folder_with(name, 3)).compose("config", {"algo": "mine"})["algo"]["epsilon"] == 3
 
 
 def test_threads_each_get_their_own_folders_settings():
     def epsilon(number):
         library = Library(folder_with(f"conf{number}", number))
-        return library.compose({"algo": "mine"})["algo"]["epsilon"]
+        return library.compose("config", {"algo": "mine"})["algo"]["epsilon"]
 
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(epsilon, range(8))) == list(range(8))
@@ -35,6 +35,6 @@ def test_threads_each_get_their_own_folders_settings():
 def test_a_callers_own_hydra_is_left_as_it_was(tmp_path):
     Path("config.yaml").write_text("theirs: 1\n")
     with hydra.initialize_config_dir(str(tmp_path), "their_job", version_base="1.2"):
-        assert Library().compose({"algo": "linucb"})["rounds"] == 15000
+        assert Library().compose("config", {"algo": "linucb"})["rounds"] == 15000
         assert hydra.compose("config") == {"theirs": 1}
         assert (str(hydra.version.getbase()), JobRuntime().get("name")) == ("1.2", "their_job")

@@ -80,10 +80,10 @@ def test_list_names_every_algorithm_data_set_and_experiment(bench):
 
 
 def test_the_papers_settings_are_the_papers():
-    params = settings("protocol=paper").algo.params
+    params = settings("protocol=paper").algo.arguments
     paper = {"L": 2, "m": 100, "k": 100, "H": 100, "lam": 1, "alpha": 0.02, "eta": 1e-5}
     assert (paper | {"steps": 1000, "start": 2000, "tolerance": 1e-6}).items() <= params.items()
-    assert settings("protocol=paper data=mnist").algo.params["L"] == 3
+    assert settings("protocol=paper data=mnist").algo.arguments["L"] == 3
 
 
 def test_seeds_are_a_count_or_a_list():
@@ -109,15 +109,15 @@ def jobs_of(name, words=""):
 
 def test_an_override_selects_an_experiments_jobs_or_replaces_their_setting():
     assert {job.protocol for job in jobs_of("figure1", "data=magic")} == {"paper"}
-    assert {job.algo.params["m"] for job in jobs_of("figure2", "protocol=paper")} == {100, 1000}
+    assert {job.algo.arguments["m"] for job in jobs_of("figure2", "protocol=paper")} == {100, 1000}
     assert len(jobs_of("figure2", "protocol=paper device=cuda")) == 3
     replaced = jobs_of("records", "data=cosine rounds=7")
-    assert {(job.data.name, job.rounds) for job in replaced} == {("cosine", 7)}
+    assert {(job.data, job.rounds) for job in replaced} == {("cosine", 7)}
 
 
 def test_every_algorithm_gets_the_same_tuning_budget_in_figure_1():
     (plan,) = experiments.plans(library(), "figure1", {"protocol": ["tuned"]})
-    assert [len(contest) for contest in plan.contests] == [6] * 20
+    assert [len(grid) for grid in plan.grids] == [6] * 20
 
 
 def test_every_experiment_has_valid_settings():
@@ -126,12 +126,17 @@ def test_every_experiment_has_valid_settings():
 
 
 def test_every_algorithm_gets_the_same_encoding_by_default():
-    online = ["algo=linucb", "algo=lin_ts", "algo=neural_ucb", "algo._target_=json.JSONDecoder"]
+    online = [
+        "algo=linucb",
+        "algo=lin_ts",
+        "algo=neural_ucb",
+        "algo._target_=tests.execution.test_user_code.Fixed",
+    ]
     jobs = [
         *map(settings, online),
         *(settings(f"algo={a}_lcb", "offline") for a in ("lin", "kern")),
     ]
-    assert [job.algo.encodings for job in jobs] == [{"tables": "bins", "images": "components"}] * 6
+    assert [job.encodings for job in jobs] == [{"tables": "bins", "images": "components"}] * 6
 
 
 def test_the_launchers_words_reach_hydra_as_typed():

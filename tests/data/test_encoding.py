@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
 from bandit_bench.data.encoding import Encoder, looks_like_images
-from bandit_bench.data.load import load
 from bandit_bench.data.schema import infer
 from bandit_bench.errors import BenchError
 from tests.problems import settings
@@ -93,7 +92,7 @@ def test_too_many_features_and_none_are_both_refused():
     ],
 )
 def test_the_known_tables_are_whole(name, rows, arms, images):
-    table = load(settings(f"data={name}").data).table
+    table = settings(f"data={name}").world.read().table
     assert (len(table), len(table.arms), looks_like_images(table.columns)) == (rows, arms, images)
 
 
@@ -101,7 +100,7 @@ def test_a_short_copy_of_a_known_table_is_refused(tmp_path, monkeypatch, custome
     customers.to_parquet(tmp_path / "adult.parquet")
     monkeypatch.setenv("BANDIT_BENCH_DATA", str(tmp_path))
     with pytest.raises(BenchError, match="should have 48,842 rows"):
-        load(settings("data=adult").data)
+        settings("data=adult").world.read()
 
 
 @pytest.mark.parametrize("wild", [-999, 1e9, -1e300, [50, -1e3, 1e5, 1e30]])

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bandit_bench.config.settings import Data
 from bandit_bench.data.load import load
 from bandit_bench.errors import BenchError
 
@@ -14,7 +13,7 @@ def read(content, name="t.csv", **settings):
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
     Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return load(Data(name="file", kind="file", path=name, **{"label": "outcome"} | settings))
+    return load(name, **{"label": "outcome"} | settings)
 
 
 def csv(frame, **options):
@@ -73,7 +72,7 @@ def test_parquet_csv_and_a_frame_give_the_same_contexts(customers):
     tables = [
         read(customers).table,
         read(customers.to_parquet(), "t.parquet").table,
-        load(Data(name="file", kind="file", frame=customers, label="outcome")).table,
+        load(customers, "outcome").table,
     ]
     first, *others = (Encoder(t.columns, "bins")(t.columns, np.arange(300)) for t in tables)
     for other in others:
@@ -162,9 +161,8 @@ def test_a_cut_off_parquet_file_is_refused(customers):
 @pytest.mark.parametrize("bad", [0, 1.5, -0.1, np.nan])
 def test_a_propensity_outside_its_range_is_named_with_its_row(customers, bad):
     log = customers.assign(r=1.0, p=[0.5, bad, *[0.5] * 298])
-    settings = {"action": "outcome", "reward": "r", "propensity": "p"}
     with pytest.raises(BenchError, match=r"'p' must be above 0.*row 2"):
-        load(Data(name="log", kind="log", frame=log, **settings))
+        load(log, "outcome", "r", "p")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -204,7 +202,7 @@ def test_a_late_cell_settles_the_files_decimal_mark():
 
 def test_every_unused_column_is_named(customers):
     wide = customers.assign(**{f"e{i}": np.nan for i in range(40)}).set_axis(list(customers.city))
-    account = "\n".join(load(Data(name="f", kind="file", frame=wide, label="outcome")).account)
+    account = "\n".join(load(wide, "outcome").account)
     assert "e38, e39" in account
     assert "an index without a name is not used" in account
 

@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 import bandit_bench
-from bandit_bench.config.settings import Data
-from bandit_bench.data.load import load
 from bandit_bench.errors import BenchError
+from bandit_bench.worlds.logs import Log
 
 BIG = 23851234567890120
 
@@ -20,7 +19,7 @@ def read(log, form="frame", **settings):
     source = {"frame": log} if form == "frame" else {"path": f"log.{form}"}
     if form != "frame":
         getattr(log, f"to_{form}")(source["path"], index=False)
-    return load(Data(name="log", kind="log", action="arm", reward="reward", **source | settings))
+    return Log(action="arm", reward="reward", **source | settings).read()
 
 
 @pytest.mark.parametrize("form", ["frame", "csv", "parquet"])

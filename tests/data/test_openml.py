@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 from bandit_bench.data import openml_cache, openml_server, openml_table
-from bandit_bench.data.load import load
 from bandit_bench.errors import BenchError
 from tests.problems import settings
 
@@ -119,7 +118,7 @@ def server(tmp_path, monkeypatch):
 
 
 def fetch(words="data=openml data.id=7"):
-    return load(settings(words).data)
+    return settings(words).world.read()
 
 
 def cached(tmp_path):
@@ -151,7 +150,7 @@ def test_parquet_is_preferred_and_then_needs_no_server(server, tmp_path):
     ids=["not named", "absent", "cut off", "short of rows"],
 )
 def test_without_a_whole_parquet_file_the_arff_gives_the_same_table(server, tmp_path, fault):
-    data = settings("data=openml data.id=7").data
+    data = 7
     first = openml_cache.fetch(data)
     cached(tmp_path)[0].unlink()
     server.has_parquet, server.faults["parquet"] = bool(fault), [fault]
@@ -162,7 +161,7 @@ def test_without_a_whole_parquet_file_the_arff_gives_the_same_table(server, tmp_
 def test_a_sparse_set_is_filled_in_with_zeros_and_first_values(server):
     rows = "{}\n{1 h,2 2.5,3 blue}\n" * 19 + "{2 ?}\n{}\n"
     server.has_parquet, server.arff = False, (HEADER + rows).encode()
-    frame = openml_cache.fetch(settings("data=openml data.id=7").data)
+    frame = openml_cache.fetch(7)
     assert frame[["size", "colour", "class:"]][:2].to_numpy().tolist() == [
         [0, "red", "g"],
         [2.5, "blue", "h"],

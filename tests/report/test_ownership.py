@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bandit_bench import store
+from bandit_bench.execution import store
 from bandit_bench.report.ownership import LIST
 from tests.runs import made_up
 

@@ -1,0 +1,1 @@
+"""The built-in algorithms: a file each, made of parts. Their defaults are `protocol=tuned`."""

@@ -1,0 +1,40 @@
+"""Forced first pulls, random ties and the timings that every transcription reports."""
+
+from collections import Counter
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array, Problem
+
+
+class PlainPolicy:
+    def __init__(self, problem: Problem, rng: np.random.Generator, **settings: Any) -> None:
+        self.problem, self.rng, self.settings = problem, rng, SimpleNamespace(**settings)
+        self.t = 0
+        self.totals: Any = Counter()  # of seconds and steps
+        self.begin()
+
+    def begin(self) -> None:
+        raise NotImplementedError
+
+    def forced(self) -> int | None:
+        K, d, pulls = self.problem.arms, self.problem.features, self.settings.warmup
+        if pulls == "auto":
+            rounds = max(K, min(400, 4 * d)) if self.problem.per_arm else K
+        else:
+            rounds = pulls * K
+        return self.t % K if self.t < rounds else None
+
+    def argmax(self, scores: Tensor | Array) -> int:
+        values = np.array(scores.tolist())
+        if not np.isfinite(values).all():
+            raise BenchError("an arm's score is not a finite number: lower algo.eta")
+        best = np.flatnonzero(values >= values.max() - 1e-12 * abs(values.max()))
+        return int(best[int(self.rng.random() * len(best)) if len(best) > 1 else 0])
+
+    def measures(self) -> dict[str, float]:
+        return dict(self.totals)

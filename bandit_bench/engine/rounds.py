@@ -1,0 +1,149 @@
+"""The compiled arithmetic of a single round.
+
+It stands in one file because Numba's cache misses an edit to a function called from another.
+"""
+
+import numpy as np
+
+from bandit_bench.engine.compiled import compiled
+from bandit_bench.interface import Array
+
+TIE, NOT_FINITE = -1, -2
+
+
+@compiled
+def best(mean: Array, variance: Array, alpha: float, draws: Array | None, lot: float) -> int:
+    """The arm with the highest mean + α·√variance·draw.
+
+    A tie needs a `lot` from [0, 1). Most rounds have none, and spend no random number.
+    """
+    scores = np.empty(len(mean))
+    for arm in range(len(mean)):
+        weight = alpha if draws is None else alpha * draws[arm]
+        scores[arm] = mean[arm] + weight * np.sqrt(variance[arm]) if alpha else mean[arm]
+        if not np.isfinite(scores[arm]):
+            return NOT_FINITE
+    highest = np.argmax(scores)
+    # Equal scores can come out of BLAS a few bits apart, in a way that depends on the block.
+    floor, ties = scores[highest] - 1e-12 * abs(scores[highest]), 0
+    for arm in range(len(mean)):
+        ties += scores[arm] >= floor
+    if ties == 1:
+        return int(highest)
+    return TIE if lot < 0 else int(np.flatnonzero(scores >= floor)[int(lot * ties)])
+
+
+@compiled
+def surely_best(mean: Array, ceiling: Array, alpha: float, draws: Array | None) -> int:
+    """What `best` would give for all variances up to the ceilings, or TIE if that varies."""
+    highest, rival, least = np.argmax(mean), -np.inf, 0.0
+    for arm in range(len(mean)):
+        weight = alpha if draws is None else alpha * draws[arm]
+        reach = 1.001 * weight * np.sqrt(ceiling[arm])  # with room for rounding
+        if not np.isfinite(mean[arm] + reach):
+            return TIE
+        if arm == highest:
+            least = mean[arm] + min(reach, 0.0)
+        else:
+            rival = max(rival, mean[arm] + max(reach, 0.0))
+    return int(highest) if least - rival > 1e-9 * abs(least) else TIE
+
+
+@compiled
+def correlation_root(covariance: Array) -> Array:
+    """Cholesky's factor with rows of length 1. It has zero columns where the matrix is singular,
+    as it is for K > d."""
+    root = np.zeros_like(covariance)
+    for j in range(len(root)):
+        for i in range(j, len(root)):
+            rest = covariance[i, j]
+            for k in range(j):
+                rest -= root[i, k] * root[j, k]
+            if i == j and rest <= 1e-9 * covariance[j, j]:
+                break
+            root[i, j] = np.sqrt(rest) if i == j else rest / root[j, j]
+    for i in range(len(root)):
+        root[i] /= np.sqrt(covariance[i, i]) if covariance[i, i] > 0 else 1
+    return root
+
+
+@compiled
+def inverse_gaps(scores: Array, gamma: float) -> Array:
+    return np.asarray(1 / (len(scores) + gamma * (scores.max() - scores)))
+
+
+@compiled
+def draw_by_gap(scores: Array, gamma: float, highest: int, lot: float) -> int:
+    for arm, chance in enumerate(inverse_gaps(scores, gamma)):
+        lot -= chance * (arm != highest)
+        if lot < 0:
+            return arm
+    return highest
+
+
+@compiled
+def _dot(left: Array, right: Array) -> float:
+    """Over the length of `right`."""
+    total = 0.0
+    for i in range(len(right)):
+        total += left[i] * right[i]
+    return total
+
+
+@compiled
+def dots(left: Array, right: Array) -> Array:
+    """(n, K) from (n, K, D) and (n, 1 or K, D). NumPy would make a BLAS call for each."""
+    result = np.empty(left.shape[:2])
+    for row in range(len(left)):
+        for arm in range(left.shape[1]):
+            result[row, arm] = _dot(left[row, arm], right[row, min(arm, right.shape[1] - 1)])
+    return result
+
+
+@compiled
+def predict(
+    row: int, features: Array, prepared: Array,
+    heads: Array, terms: Array, owners: Array, pending: int, moments: Array,
+    alpha: float, draws: Array | None,
+) -> int:  # fmt: skip
+    """Fills in a ridge regression's means and variances, and returns the `best` arm by them."""
+    mean, variance, u = moments[0], moments[1], terms[0]
+    arms, last_head, last_copy = len(mean), len(heads) - 1, features.shape[1] - 1
+    for arm in range(arms):
+        mean[arm] = _dot(heads[min(arm, last_head), 0], features[row, min(arm, last_copy)])
+        variance[arm] = prepared[row, arm]
+    for j in range(pending):
+        for arm in range(owners[j], owners[j] + 1 if last_head else arms):
+            variance[arm] -= _dot(u[j], features[row, min(arm, last_copy)]) ** 2
+    for arm in range(arms):
+        if variance[arm] < 0:
+            variance[arm] = 0
+    return best(mean, variance, alpha, draws, -1.0)
+
+
+@compiled
+def update(
+    row: int, arm: int, reward: float, features: Array, solved: Array,
+    heads: Array, terms: Array, owners: Array, pending: int,
+) -> None:  # fmt: skip
+    """Sherman and Morrison's step, kept as a rank-one term. `solved` is Pφ."""
+    head, phi = min(arm, len(heads) - 1), features[row, min(arm, features.shape[1] - 1)]
+    theta, b, u = heads[head, 0], heads[head, 1], terms[0]
+    gain = u[pending]  # A⁻¹φ
+    for i in range(len(phi)):
+        gain[i] = solved[i]
+    for j in range(pending):
+        if owners[j] == head:
+            overlap = _dot(u[j], phi)
+            for i in range(len(phi)):
+                gain[i] -= overlap * u[j, i]
+    shrink = 1 / (1 + max(_dot(gain, phi), 0.0))
+    error, root = reward - _dot(theta, phi), np.sqrt(shrink)
+    for i in range(len(phi)):
+        theta[i] += gain[i] * (error * shrink)
+        b[i] += reward * phi[i]
+        terms[1, pending, i] = phi[i]
+        gain[i] *= root
+    owners[pending] = head
+    theta[-1] += 1
+    b[-1] += error * error * shrink

@@ -1,0 +1,50 @@
+"""The steps of one training."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from bandit_bench.engine.backend import Step, Tensor
+from bandit_bench.engine.copying import Copyable
+from bandit_bench.engine.losses import Loss
+from bandit_bench.engine.optimisers import AdamW, Descent
+
+Batch = tuple[Tensor, Tensor, Tensor, Sequence[int]]  # inputs, readouts, targets, arms' bounds
+
+
+class Stepper(Copyable):
+    """Forward, backward, update. Nothing in the loop waits for the device."""
+
+    def __init__(self, optimiser: AdamW | Descent, loss: Loss) -> None:
+        self._network, self._optimiser, self._loss = optimiser.network, optimiser, loss
+        self._worst = self._network.backend.zeros(1)
+
+    def run(self, batch: Callable[[int], Batch], steps: int) -> tuple[int, float]:
+        """Returns the steps taken and the largest loss on the way."""
+        self._worst[...] = 0
+        for index, coefficients in enumerate(self._optimiser.begin(steps)):
+            inputs, readouts, targets, bounds = batch(index)
+            if self._network.capturable:
+                self._replay(inputs, readouts, targets, coefficients)
+            else:
+                self._step(inputs, readouts, targets, coefficients, bounds)
+            if self._optimiser.stopped():
+                break
+        return self._optimiser.end(), float(self._worst[0])
+
+    @cached_property
+    def _replay(self) -> Step:
+        return self._network.backend.repeated(self._step)
+
+    def _step(
+        self,
+        x: Tensor,
+        readouts: Tensor,
+        targets: Tensor,
+        rates: Tensor,
+        bounds: Sequence[int] = (),
+    ) -> None:
+        network, xp = self._network, self._network.backend.xp
+        value, delta = self._loss(xp, network.forward(x, bounds), readouts, targets)
+        network.backward(delta)
+        self._optimiser.step(value, rates)
+        xp.maximum(self._worst, value, out=self._worst)

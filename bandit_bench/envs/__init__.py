@@ -1,1 +1,0 @@
-"""Environments keep the truth. A policy gets contexts and the chosen arm's reward, nothing more."""

@@ -1,0 +1,1 @@
+"""Where a policy meets a world: the online loop, the offline loop, and estimates of value."""

@@ -1,0 +1,85 @@
+"""Keeps a user's policy from harming the data, and its mistakes from passing as results."""
+
+import contextlib
+import copy
+import random
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array, Problem, Records
+from bandit_bench.parts import Policy
+
+_ANSWERS = 200  # from which a policy's chances are sampled
+
+
+@contextlib.contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Makes a policy that draws from `random`, `np.random` or torch repeatable all the same."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+
+
+class Guarded:
+    """Hands a user's policy copies of what it sees, and checks the arms that it returns."""
+
+    def __init__(self, policy: Any, problem: Problem) -> None:
+        self.guarded, self._arms, self._round = policy, problem.arms, 0
+        self._name = type(policy).__name__
+        if isinstance(policy, Policy):  # it looks ahead as ours do, at copies that it makes itself
+            self.preview, self.measures = policy.preview, policy.measures
+
+    def select(self, context: Array) -> int:
+        self._round += 1
+        arm = self.guarded.select(self._copy(context))
+        if type(arm) is not int and getattr(arm, "ndim", None) == 0:
+            arm = arm.item()
+        if isinstance(arm, bool) or not (isinstance(arm, int) and 0 <= arm < self._arms):
+            raise BenchError(
+                f"in round {self._round}, {self._name}.select returned {arm!r}; "
+                f"an arm is an integer from 0 to {self._arms - 1}"
+            )
+        return int(arm)
+
+    def update(self, context: Array, arm: int, reward: float) -> None:
+        self.guarded.update(self._copy(context), arm, reward)
+
+    def learn(self, records: Records) -> None:
+        self.guarded.learn(copy.deepcopy(records))
+
+    def act(self, contexts: Array) -> Array:
+        arms = np.array(self.guarded.act(contexts.copy()))
+        whole = arms.shape == (len(contexts),) and arms.dtype.kind in "iu"
+        if not whole or arms.min() < 0 or arms.max() >= self._arms:
+            raise BenchError(
+                f"{self._name}.act returned {arms!r}; it must return an integer "
+                f"from 0 to {self._arms - 1} for each of the {len(contexts):,} contexts"
+            )
+        return arms
+
+    def probabilities(self, contexts: Array) -> Array:
+        """The policy's own, or else the shares of a copy's answers."""
+        if hasattr(self.guarded, "probabilities"):
+            return np.asarray(self.guarded.probabilities(contexts.copy()))
+        twin, counts = copy.deepcopy(self), np.zeros((len(contexts), self._arms))
+        for _ in range(_ANSWERS):
+            counts[np.arange(len(contexts)), twin.act(contexts)] += 1
+        return counts / _ANSWERS
+
+    def scores(self, contexts: Array) -> Array:
+        return np.asarray(getattr(self.guarded, "scores", self.probabilities)(contexts.copy()))
+
+    def _copy(self, context: Array) -> Array:
+        previewed = not context.flags.writeable and hasattr(self, "preview")
+        return context if previewed else context.astype(np.float64)

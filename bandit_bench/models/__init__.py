@@ -1,1 +1,0 @@
-"""The maths, and every speed trick. Nothing here knows an environment or a label."""

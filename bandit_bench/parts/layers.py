@@ -1,0 +1,163 @@
+"""A network's layers: φ(x; w), f(x; w) and ∇f for every arm."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from bandit_bench import engine, machine
+from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array, Problem
+from bandit_bench.part import Count
+from bandit_bench.parts.features import Features
+from bandit_bench.user_code import locate
+
+
+class Layers(Features):
+    """They stay as they start; `Network` trains them. There are three layouts.
+
+    heads:   one context, one trunk, an output for each arm
+    blocks:  one context, placed in block a of a K·d input for arm a; one output
+    per arm: each arm's own context; one output
+    """
+
+    L: Count = 2  # hidden layers
+    m: Count = 100  # their width
+    k: Count = 100  # the last one's width
+    layout: Literal["blocks", "heads"] = "heads"
+    init: Literal["paper", "symmetric", "he"] = "he"
+    dtype: Literal["float32", "float64"] = "float32"
+    trunk: Any = None  # a torch module in place of the MLP, something that makes one, or its name
+    device: str = "cpu"
+
+    is_network: ClassVar[bool] = True
+    small: ClassVar[dict[str, Any]] = {"m": 4, "k": 4, "trunk": None}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.layout == "blocks" and self.init == "he":
+            raise BenchError("algo.layout=blocks has no biases: use it with algo.init=paper")
+        if self.init == "symmetric" and self.m % 2:
+            raise BenchError("algo.init=symmetric needs an even algo.m")
+
+    def unused(self, per_arm: bool) -> Iterator[tuple[str, str]]:
+        if per_arm:
+            yield "layout", "where each arm has its own context"
+        if self.trunk is not None:
+            yield "L m k init", "with algo.trunk"
+        if self.L == 1 and self.init == "he":
+            yield "m", "with algo.L=1: the width is algo.k"
+
+    def image_encoding(self) -> str | None:
+        return None if self.trunk is None else "pixels"
+
+    def code(self) -> list[Any]:
+        named = (
+            "bandit_bench.engine.convolution.Convolution" if self.trunk == "conv" else self.trunk
+        )
+        return [] if named is None else [locate(named, "algo.trunk")]
+
+    def size(self, problem: Problem) -> tuple[int, bool]:
+        return self.k, problem.per_arm or self.layout != "heads"
+
+    def seconds(self, problem: Problem, asked: int) -> float:
+        copies = problem.arms if self.size(problem)[1] else 1
+        return 2 * copies * (problem.rounds + 4 * asked) * self.pass_seconds(problem)
+
+    def pass_seconds(self, problem: Problem) -> float:
+        """The time for one operation on each weight that an arm's input meets."""
+        shapes = itertools.pairwise([problem.features, *self.widths])
+        return sum(rows * columns for rows, columns in shapes) / machine.flops(self.device)
+
+    @property
+    def widths(self) -> list[int]:
+        return [self.m] * (self.L - 1) + [self.k]
+
+    def begin(self, problem: Problem, rng: np.random.Generator, output: bool = True) -> None:
+        super().begin(problem, rng)
+        self.heads = not self.size(problem)[1]
+        self.outputs = (problem.arms if self.heads else 1) if output else 0
+        self.blocks = 1 if self.heads or problem.per_arm else problem.arms
+        self.bias = self.init == "he"  # then the features end in a constant too
+        self.backend = engine.backend.backend_for(self.device, self.dtype, self.trunk is not None)
+        self.inputs = self.as_inputs(np.zeros(problem.features)).size
+        self.core: engine.optimisers.Trainable
+        if self.trunk is None:
+            self.core, self.width = self._mlp(), self.k
+        else:
+            (trunk,) = self.code()
+            core = engine.module.ModuleNetwork(trunk, self.inputs, self.outputs, self.backend, rng)
+            self.core, self.width = core, core.width
+
+    @property
+    def mlp(self) -> "engine.mlp.MLP":
+        if not isinstance(self.core, engine.mlp.MLP):
+            raise BenchError("gradient features need the built-in MLP, not algo.trunk")
+        return self.core
+
+    def transform(self, contexts: Array) -> Array:
+        """The last hidden layer in float64."""
+        return self.as_features(self.core.evaluate(self._put(contexts), output=False))
+
+    def predict(self, contexts: Array) -> Array:
+        """f, (n, K)."""
+        return self._as_predictions(self.core.evaluate(self._put(contexts), output=True))
+
+    def gradients(self, contexts: Array) -> tuple[Array, list["engine.mlp.Factor"]]:
+        """f, and ∇f layer by layer."""
+        outputs, factors = self.mlp.factors(self._put(contexts))
+        return self._as_predictions(outputs), factors
+
+    def as_inputs(self, contexts: Array) -> Array:
+        if self.init == "symmetric":  # assumption 4.1
+            return np.asarray(np.concatenate([contexts, contexts], -1) / 2**0.5)
+        return contexts
+
+    def as_features(self, hidden: "engine.backend.Tensor") -> Array:
+        features = np.empty((*hidden.shape[:-1], self.width + self.bias))
+        features[..., : self.width] = self.backend.get(hidden)
+        features[..., self.width :] = 1
+        return features
+
+    def _as_predictions(self, outputs: "engine.backend.Tensor") -> Array:
+        return self.backend.get(outputs).reshape(len(outputs), -1).astype(np.float64)
+
+    def _put(self, contexts: Array) -> "engine.backend.Tensor":
+        inputs = self.as_inputs(contexts)
+        return self.backend.put(inputs if self.problem.per_arm else inputs[:, None])
+
+    def _mlp(self) -> "engine.mlp.MLP":
+        sizes = [self.blocks * self.inputs, *self.widths] + [self.outputs] * (self.outputs > 0)
+        gain = 1.0 if self.bias else self.m**0.5
+        shape = engine.mlp.Shape(sizes, self.L, self.bias, gain, self.blocks)
+        size = sum(shape.layer_sizes) * self.backend.dtype.itemsize
+        copies = 7 if self.backend.on_host else 1
+        machine.require_memory(copies * size, "the network", "Lower algo.m or algo.L.")
+        mlp = engine.mlp.MLP(shape, self.backend)
+        mlp.load(self._initial_weights(list(itertools.pairwise(sizes))))
+        return mlp
+
+    def _initial_weights(self, shapes: list[tuple[int, int]]) -> list[Array]:
+        """w⁰, as an (inputs, outputs) matrix for each layer."""
+
+        def normal(rows: int, columns: int, variance: float) -> Array:
+            weights = self.rng.standard_normal((rows, columns), dtype=np.float32)
+            weights *= np.float32(variance**0.5)
+            return weights
+
+        if self.init == "he":  # at half of He's scale
+            return [normal(rows, columns, 0.5 / rows) for rows, columns in shapes]
+        if self.init == "paper":
+            hidden = [normal(rows, columns, 2 / self.m) for rows, columns in shapes[: self.L]]
+        else:  # section 3.2 to the letter: [[W, 0], [0, W]] in each layer, and [V, -V] in the last
+            hidden = [
+                np.kron(np.eye(2), normal(rows // 2, columns // 2, 4 / self.m))
+                for rows, columns in shapes[: self.L - 1]
+            ]
+            half = normal(shapes[self.L - 1][0] // 2, self.k, 2 / self.m)
+            hidden.append(np.vstack([half, -half]))
+            # From [all blocks, all blocks again] to each block twice in a row.
+            halves = hidden[0].reshape(2, self.blocks, self.problem.features, -1)
+            hidden[0] = halves.swapaxes(0, 1).reshape(shapes[0])
+        return hidden + [normal(rows, columns, 1 / rows) for rows, columns in shapes[self.L :]]

@@ -1,0 +1,158 @@
+"""A network that keeps its history, and is trained on it after each epoch."""
+
+import itertools
+from collections.abc import Iterator
+from time import perf_counter
+from typing import Annotated, Literal
+
+import numpy as np
+from annotated_types import Ge, Lt
+
+from bandit_bench import engine
+from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array, Problem, Records
+from bandit_bench.part import NonNegative, Positive, Share
+from bandit_bench.parts.layers import Layers
+from bandit_bench.parts.schedules import Epochs
+
+_CHUNK = 1024  # rows in a forward pass over the history: enough for BLAS, few enough for the cache
+_STEP_SECONDS = 4e-5  # the interpreter's share of a training step
+_STEP_PASSES = 100  # the optimiser is bound by memory, and costs about so many operations a weight
+
+
+class Network(Layers):
+    """The defaults are those of `protocol=tuned`."""
+
+    epochs: Epochs = Epochs()
+    restart: Share = 0.04  # how far back to w⁰ the weights move before each training
+    rescale: bool = True  # rewards are centred and scaled
+    optimiser: Literal["descent", "adamw"] = "adamw"
+    eta: Positive = 3e-3  # η
+    tolerance: NonNegative = 0.0  # descent stops when the loss moves less than this
+    weight_decay: NonNegative | Literal["auto"] = "auto"
+    average: Annotated[float, Ge(0), Lt(1)] = 0.97  # the memory of the weights' running average
+    relevance: bool = True  # AdamW moves each input's weights in proportion to their size
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.trunk is not None and (self.init, self.optimiser) != ("he", "adamw"):
+            raise BenchError("algo.trunk needs protocol=tuned")
+        if self.weight_decay != "auto" and self.eta * self.weight_decay >= 1:
+            raise BenchError("algo.eta × algo.weight_decay must be below 1, or training diverges")
+
+    def unused(self, per_arm: bool) -> Iterator[tuple[str, str]]:
+        yield from super().unused(per_arm)
+        if self.optimiser == "adamw":
+            yield "tolerance", "unless algo.optimiser=descent"
+        else:
+            yield "weight_decay average relevance", "unless algo.optimiser=adamw"
+        if self.trunk is not None:
+            yield "relevance", "with algo.trunk"
+        if self.epochs.steps == 0:
+            yield (
+                "restart optimiser eta tolerance weight_decay average relevance",
+                "with algo.steps=0",
+            )
+
+    def seconds(self, problem: Problem, asked: int) -> float:
+        steps, rows = self.epochs.totals(problem.rounds)
+        training = (6 * rows + _STEP_PASSES * steps) * self.pass_seconds(problem)
+        return super().seconds(problem, asked) + training + steps * _STEP_SECONDS
+
+    def measures(self) -> dict[str, float]:
+        return {"train_seconds": self._seconds, "train_steps": self._steps}
+
+    def begin(
+        self,
+        problem: Problem,
+        rng: np.random.Generator,
+        output: bool = True,
+        loss: "engine.losses.Loss | None" = None,
+        candidates: int = 0,
+    ) -> None:
+        """`candidates` is how many contexts a round stores, where the loss compares several."""
+        super().begin(problem, rng, output)
+        inputs = (candidates, self.inputs) if candidates else (self.inputs,)
+        readout = candidates or self.outputs or self.width
+        self.history = engine.history.History(problem.rounds, inputs, readout, self.backend)
+        loss, fixed = loss or engine.losses.squared_error, self.epochs.fixed_batch()
+        self._trainer = engine.trainer.Trainer(
+            self._optimiser(), loss, self.history, self.restart, fixed
+        )
+        self._epoch_length = self.rounds_left = self.epochs.length(0)
+        self.centre = 0.5 if self.rescale else 0.0
+        self._seconds, self._steps = 0.0, 0
+
+    def update(self, context: Array, arm: int, reward: float, theta: Array | None = None) -> bool:
+        """Without an output layer, the round is predicted through its own θᵢ (equation 3.3)."""
+        history = self.history
+        inputs = self.as_inputs(context[arm] if self.problem.per_arm else context)
+        row = history.add(inputs, arm, reward)
+        if self.outputs:
+            history.readouts[row, arm if self.heads else 0] = 1
+        elif theta is not None:
+            history.readouts[row] = theta[: self.width]
+            history.offsets[row] = theta[-1] if self.bias else 0
+        return self.end_round()
+
+    def fit(self, records: Records) -> bool:
+        for record in zip(
+            records.contexts, records.arms.tolist(), records.rewards.tolist(), strict=True
+        ):
+            self.update(*record)
+        self.train()
+        return True
+
+    def end_round(self) -> bool:
+        self.rounds_left -= 1
+        return not self.rounds_left and self.train()
+
+    def train(self) -> bool:
+        """Closes the epoch, wherever it stands. Returns whether the weights were trained."""
+        played, length = self.history.count, self._epoch_length - self.rounds_left
+        self._epoch_length = self.rounds_left = self.epochs.length(played)
+        steps = self.epochs.steps_after(played, length)
+        if not steps or not length:
+            return False
+        began = perf_counter()
+        if self.rescale:
+            self.centre, self.unit = reward_scale(self.history.rewards[:played])
+        rows = self.epochs.batches(played, length, steps, self.rng)
+        targets = self._targets() - self.history.offsets[:played]
+        self._steps += self._trainer.train(rows, targets, steps)  # waits for the device
+        self._seconds += perf_counter() - began
+        return True
+
+    def past(self) -> Iterator[tuple[int, Array, Array]]:
+        history, targets = self.history, self._targets()
+        inputs, _ = history.on_device()
+        order = np.argsort(history.arms[: history.count], kind="stable")
+        bounds = np.searchsorted(history.arms[order], np.arange(self.problem.arms + 1))
+        for arm, (start, stop) in enumerate(itertools.pairwise(bounds)):
+            for first in range(start, stop, _CHUNK):
+                rows = order[first : min(first + _CHUNK, stop)]
+                chosen = self.backend.rows(inputs, self.backend.put_indices(rows))
+                yield arm, self.as_features(self.core.hidden(chosen, arm)), targets[rows]
+
+    def _targets(self) -> Array:
+        return (self.history.rewards[: self.history.count] - self.centre) / self.unit
+
+    def _optimiser(self) -> "engine.optimisers.AdamW | engine.optimisers.Descent":
+        if self.optimiser == "descent":
+            return engine.optimisers.Descent(self.core, self.eta, self.tolerance)
+        # With more arms, each output has less of the history to hold it up against the decay.
+        decay = 0.5 + 4 / self.problem.arms if self.weight_decay == "auto" else self.weight_decay
+        return engine.optimisers.AdamW(self.core, self.eta, decay, self.average, self.relevance)
+
+
+def reward_scale(rewards: Array) -> tuple[float, float]:
+    """A centre and a unit: midway between, and the gap between, the high and the low rewards.
+
+    High and low mean above and below the average. Rewards of 0 and 1 become ∓½ however rare
+    either is, and other rewards get the same spread in whatever unit they come.
+    """
+    high = rewards > rewards.mean()
+    if high.all() or not high.any():
+        return 0.5, 1.0
+    top, bottom = float(rewards[high].mean()), float(rewards[~high].mean())
+    return (top + bottom) / 2, top - bottom

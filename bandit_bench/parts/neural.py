@@ -1,0 +1,104 @@
+"""Reward models whose mean is a network's own output, f."""
+
+from functools import cached_property
+from time import perf_counter
+from typing import Any, Literal
+
+import numpy as np
+
+from bandit_bench import engine
+from bandit_bench.interface import Array, Problem, Records
+from bandit_bench.part import Positive
+from bandit_bench.parts.estimate import Estimate
+from bandit_bench.parts.layers import Layers
+from bandit_bench.parts.model import RewardModel
+from bandit_bench.parts.network import Network
+
+
+class Predictions(RewardModel):
+    """f, with no uncertainty."""
+
+    features: Layers = Network()
+
+    def prepare(self, contexts: Array) -> None:
+        self._means, self._variances = self.assess(contexts)
+
+    def estimate(self, context: Array) -> Estimate:
+        row = self.row(context)
+        return Estimate(self._means[row], self._variances[row])
+
+    def update(self, context: Array, arm: int, reward: float) -> None:
+        if self.features.update(context, arm, reward):
+            self.forget()
+
+    def fit(self, records: Records) -> None:
+        self.forget()
+        self.features.fit(records)
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        means = self.predict(contexts)
+        return means, np.zeros(means.shape)
+
+    def predict(self, contexts: Array) -> Array:
+        return self.features.predict(contexts)
+
+
+class Gradients(Predictions):
+    """f, with the variance gᵀZ⁻¹g/m, where g = ∇f in all the weights and Z = λI + Σggᵀ/m."""
+
+    features: Layers = Network().fixed(trunk=None)
+    lam: Positive = 0.1
+    covariance: Literal["diagonal", "full"] = "diagonal"
+
+    def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
+        super().begin(problem, rng, **options)
+        kind = engine.gradients.Full if self.covariance == "full" else engine.gradients.Diagonal
+        self.uncertainty = kind(self.features.mlp, problem, self.lam)
+        self.block = self.batch = self.uncertainty.block
+        self._seconds = 0.0
+
+    def measures(self) -> dict[str, float]:
+        return {"gradient_seconds": self._seconds} if self._seconds else {}
+
+    def prepare(self, contexts: Array) -> None:
+        began = perf_counter()
+        self._means, factors = self.features.gradients(contexts)
+        self._seconds += perf_counter() - began
+        self.uncertainty.prepare(factors)
+
+    def estimate(self, context: Array) -> Estimate:
+        row = self.row(context)
+        return _Bounded(self._means[row], self, row)
+
+    def update(self, context: Array, arm: int, reward: float) -> None:
+        self.uncertainty.update(self.row(context), arm)
+        super().update(context, arm, reward)
+
+    def fit(self, records: Records) -> None:
+        super().fit(records)
+        for start in range(0, len(records), self.block):
+            block = records[start : start + self.block]
+            self.uncertainty.prepare(self.features.gradients(block.contexts)[1])
+            for row, arm in enumerate(block.arms.tolist()):
+                self.uncertainty.update(row, arm)
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        self.forget()
+        means, factors = self.features.gradients(contexts)
+        return means, self.uncertainty.assess(factors)
+
+
+class _Bounded(Estimate):
+    """A variance is dear and a ceiling on it is cheap, and most rounds need only the ceilings."""
+
+    def __init__(self, mean: Array, model: Gradients, row: int) -> None:
+        self.mean, self._uncertainty, self._row = mean, model.uncertainty, row
+
+    @cached_property
+    def variance(self) -> Array:  # type: ignore[override]
+        return self._uncertainty.variance(self._row)
+
+    def best(self, rng: np.random.Generator, alpha: float, draws: Array | None = None) -> int:
+        ceiling = self._uncertainty.ceiling(self._row)
+        arm = engine.rounds.surely_best(self.mean, ceiling, alpha, draws)
+        return arm if arm >= 0 else super().best(rng, alpha, draws)

@@ -1,0 +1,108 @@
+"""Ridge regression on any features."""
+
+from typing import Any
+
+import numpy as np
+
+from bandit_bench import engine, machine
+from bandit_bench.interface import Array, Problem, Records
+from bandit_bench.part import Positive
+from bandit_bench.parts.estimate import Estimate
+from bandit_bench.parts.features import Features, Linear
+from bandit_bench.parts.model import RewardModel
+
+
+class Ridge(RewardModel):
+    """A = λI + Σφφᵀ, b = Σrφ and θ = A⁻¹b. An arm's mean is θᵀφ, and its variance φᵀA⁻¹φ.
+
+    Where the arms share φ, each has its own A and b. Those are rebuilt when the features change.
+    """
+
+    features: Features = Linear()
+    lam: Positive = 0.5
+
+    def seconds(self, problem: Problem, asked: int) -> float:
+        dimension, shared = self.features.size(problem)
+        heads = 1 if shared else problem.arms
+        rank = min(heads * dimension, problem.rounds) * problem.arms / heads
+        return (problem.rounds + asked) * 2 * rank * dimension / machine.flops("cpu")
+
+    def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
+        super().begin(problem, rng, **options)
+        _, copies, dimension = self.features(np.zeros((1, *problem.context_shape))).shape
+        advice = "Lower algo.k." if self.features.is_network else "Use fewer columns or arms."
+        shared = copies > 1 and self.may_share_theta()
+        self.regression = engine.ridge.Regression(problem, dimension, self.lam, shared, advice)
+        self._fixed_features = type(self.features).update is Features.update
+        self.block, self._posterior = self.regression.block, _Posterior(self)
+
+    def may_share_theta(self) -> bool:
+        return True
+
+    def noise(self, rng: np.random.Generator, size: tuple[int, ...]) -> Array | None:
+        """Samples of the rewards' standard deviation, (*size, 1 or K), unless it is 1."""
+        return None
+
+    def prepare(self, contexts: Array) -> None:
+        self.regression.prepare(self.features(contexts))
+
+    def estimate(self, context: Array) -> Estimate:
+        posterior = self._posterior  # reused, since making one takes a tenth of a narrow round
+        posterior.row, posterior.moments = self.rows.get(id(context)) or self.row(context), None
+        return posterior
+
+    def update(self, context: Array, arm: int, reward: float) -> None:
+        features, row = self.features, self.rows.get(id(context)) or self.row(context)
+        if self._fixed_features:
+            self.regression.update(row, arm, reward)
+            return
+        self.regression.update(row, arm, (reward - features.centre) / features.unit)
+        if features.update(context, arm, reward):
+            self.regression.rebuild(features.past())
+            self.forget()
+
+    def fit(self, records: Records) -> None:
+        def chunk(arm: int) -> tuple[int, Array, Array]:
+            own = records[records.arms == arm]
+            features = self.features(own.contexts)
+            return arm, features[:, min(arm, features.shape[1] - 1)].astype(float), own.rewards
+
+        self.forget()
+        if self.features.fit(records):
+            self.regression.rebuild(self.features.past())
+        else:
+            self.regression.add(chunk(arm) for arm in np.unique(records.arms))
+
+    def assess(self, contexts: Array) -> tuple[Array, Array]:
+        self.forget()
+        return self.regression.assess(self.features(contexts))
+
+    def predict(self, contexts: Array) -> Array:
+        return self.regression.means(self.features(contexts))
+
+
+class _Posterior(Estimate):
+    """θ ~ N(A⁻¹b, σ²A⁻¹). Only the scores θᵀφ matter, so they are what is drawn."""
+
+    def __init__(self, ridge: Ridge) -> None:
+        self._ridge, self._regression, self.row = ridge, ridge.regression, 0
+        self.moments: Array | None = None
+
+    mean: Any = property(lambda self: self._moment(0))
+    variance: Any = property(lambda self: self._moment(1))
+
+    def _moment(self, which: int) -> Array:
+        if self.moments is None:
+            self.moments = self._regression.predict(self.row)
+        return self.moments[which]  # type: ignore[no-any-return]
+
+    def best(self, rng: np.random.Generator, alpha: float, draws: Array | None = None) -> int:
+        arm = self._regression.best(self.row, alpha, draws)
+        return arm if arm >= 0 else super().best(rng, alpha, draws)
+
+    def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
+        regression, noise = self._regression, self._ridge.noise(rng, size)
+        draws = rng.standard_normal((*size, self._ridge.problem.arms))
+        if regression.shared:  # one θ moves all the arms' scores together
+            draws = draws @ engine.rounds.correlation_root(regression.covariance(self.row)).T
+        return draws if noise is None else noise * draws

@@ -1,1 +1,0 @@
-"""One short file for each family of algorithms, made of the models."""

@@ -1,0 +1,123 @@
+"""A report is a list of sections. Each makes its files and its paragraphs from the runs."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bandit_bench.report import figures, formats, tables
+from bandit_bench.report.groups import Panel
+from bandit_bench.report.style import METRICS
+
+log = logging.getLogger(__name__)
+
+Rendered = tuple[list[str], dict[str, bytes]]  # paragraphs for report.md, and files by name
+
+
+class Outline(NamedTuple):
+    """As much as can be known of a report before its runs are played."""
+
+    metrics: set[str]
+    jobs: int
+    experiment: str | None
+    tuned: bool
+
+
+@dataclass(frozen=True)
+class Table:
+    stem: str
+    title: str  # without one, it is a CSV file alone, being too long for the page
+    make: Callable[[list[Panel]], pd.DataFrame]
+    possible: Callable[[Outline], bool]  # if false, the table is sure to be empty
+    note: str = ""
+    printed: bool = True
+    print_note: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [
+            f"{self.stem}.{suffix}" for suffix in formats.FORMATS if self.title or suffix == "csv"
+        ]
+
+    def applies(self, panels: list[Panel]) -> bool:
+        return not self.make(panels).empty
+
+    def render(self, panels: list[Panel]) -> Rendered:
+        if (frame := self.make(panels)).empty:
+            return [], {}
+        files = {name: formats.as_file(frame, name) for name in self.names}
+        if not self.title:
+            return [], files
+        if self.printed:
+            shown = formats.as_terminal(frame.drop(columns="evidence", errors="ignore"))
+            log.info("\n".join(["", self.title, shown, *[self.note] * self.print_note]))
+        return [f"## {self.title}", self.note, formats.as_markdown(frame)], files
+
+
+@dataclass(frozen=True)
+class Plot:
+    stem: str
+    select: Callable[[list[Panel]], list[Panel]]  # with no panels, there is no plot
+    draw: Callable[[list[Panel]], Figure]
+    possible: Callable[[Outline], bool]
+
+    @property
+    def names(self) -> list[str]:
+        return [f"{self.stem}.{suffix}" for suffix in figures.SUFFIXES]
+
+    def applies(self, panels: list[Panel]) -> bool:
+        return bool(self.select(panels))
+
+    def render(self, panels: list[Panel]) -> Rendered:
+        if not (chosen := self.select(panels)):
+            return [], {}
+        files = figures.render(lambda: self.draw(chosen), self.stem)
+        return [f"![{self.stem}]({self.stem}.png)"], files
+
+
+Section = Table | Plot
+
+
+def _curves(metric: str) -> Plot:
+    def select(panels: list[Panel]) -> list[Panel]:
+        return [panel for panel in panels if panel.metric == metric]
+
+    return Plot(metric, select, figures.curves, lambda outline: metric in outline.metrics)
+
+
+PLOTS: list[Section] = [_curves(metric) for metric in METRICS]
+TABLES: list[Section] = [
+    Table(
+        "means",
+        "Means with 95% intervals, and seconds a run by operation",
+        tables.means,
+        lambda outline: True,
+    ),
+    Table(
+        "values",
+        "The learned policy's value on held-out rows, with 95% intervals",
+        tables.values,
+        lambda outline: "value" in outline.metrics,
+        "Seeds split the same log in different ways. Each figure is the mean over those splits.",
+        print_note=True,
+    ),
+    Table(
+        "diagnostics",
+        "Diagnostics",
+        tables.diagnostics,
+        lambda outline: outline.metrics != {"regret"},
+        "The effective dimension is that of the NTK matrix of the log's first inputs.",
+    ),
+    Table(
+        "differences",
+        "Differences, paired by seed",
+        tables.differences,
+        lambda outline: outline.jobs > 1,
+        printed=False,
+    ),
+    Table("tuning", "Tuning", tables.tuning, lambda o: o.tuned, "Tuning seeds start at 1000."),
+    Table("pulls", "", tables.pulls, lambda outline: "regret" in outline.metrics),
+]

@@ -1,1 +1,0 @@
-"""The online loop, the offline loop, and seeds across workers."""

@@ -1,0 +1,36 @@
+"""Our mistakes beside the lowest published figures that we found."""
+
+import pandas as pd
+
+from bandit_bench.report.groups import Panel, of_experiment
+from bandit_bench.report.sections import Table
+from bandit_bench.report.statistics import interval
+from bandit_bench.report.style import title
+
+_RECORDS = {
+    "statlog": 107, "magic": 1490, "covertype": 3480, "mnist": 971, "mushroom": 54, "adult": 1540,
+}  # fmt: skip
+_CAVEAT = (
+    "The published row is BFTS (arXiv 2602.07767) for Statlog, Magic, Mushroom and Adult and a "
+    "rerun of NeuralTS for Covertype, both known to us second-hand only, and EE-Net's stored runs "
+    "for MNIST. Their preprocessing differs from ours."
+)
+
+
+def records(panels: list[Panel]) -> pd.DataFrame:
+    rows: dict[str, dict[str, str]] = {}
+    for group in of_experiment("records", panels):
+        whole = group.rounds == 10_000 or (group.data, group.rounds) == ("mushroom", 8124)
+        label = group.legend + ("" if whole else f", {group.rounds:,} rounds only")
+        shown = f" encoding={group.encoding}"  # it belongs to one cell, and not to the whole row
+        cell = str(interval(group.outcome)) + shown * (shown in label)
+        rows.setdefault(label.replace(shown, ""), {})[title("data", group.data)] = cell
+    if rows:
+        published = {title("data", name): f"{value:,}" for name, value in _RECORDS.items()}
+        rows = {"lowest published figure that we found": published} | rows
+    return pd.DataFrame({"mistakes in 10,000 rounds": label} | row for label, row in rows.items())
+
+
+RECORDS = Table(
+    "records", "Records", records, lambda o: o.experiment == "records", _CAVEAT, print_note=True
+)

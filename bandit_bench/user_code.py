@@ -1,0 +1,65 @@
+"""A user's classes: finding them, and checking their interface."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from bandit_bench.errors import BenchError
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def their_traceback(error: BaseException) -> str:
+    """The traceback from the first frame that is not ours."""
+    summary = traceback.TracebackException.from_exception(error)
+    theirs = [
+        frame
+        for frame in summary.stack
+        if not frame.filename.startswith((str(PACKAGE), "<frozen", str(importlib.__path__[0])))
+    ]
+    summary.stack[:] = theirs or summary.stack
+    return "".join(summary.format()).rstrip()
+
+
+def locate(target: Any, setting: str) -> Any:
+    """The object that a dotted path names. Modules are looked for in the working folder too."""
+    if not isinstance(target, str):
+        return target
+    module_name, _, name = target.rpartition(".")
+    if not module_name or not all(part.isidentifier() for part in target.split(".")):
+        raise BenchError(f"{setting}={target} must look like my_module.MyClass")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(
+            f"{error.name}."
+        ):
+            raise BenchError(
+                f"{setting}={target}: there is no module {module_name!r} here or installed"
+            ) from None
+        raise BenchError(f"importing {module_name} failed:\n{their_traceback(error)}") from None
+    if not callable(getattr(module, name, None)):
+        raise BenchError(f"{setting}={target}: the module {module_name} has no class {name!r}")
+    return getattr(module, name)
+
+
+def is_ours(target: Any) -> bool:
+    name = target if isinstance(target, str) else getattr(target, "__module__", "")
+    return str(name).startswith("bandit_bench.")
+
+
+def check_interface(target: Any, params: dict[str, Any], methods: tuple[str, ...]) -> None:
+    name = getattr(target, "__name__", str(target))
+    for method in methods if inspect.isclass(target) else ():
+        if not callable(getattr(target, method, None)):
+            raise BenchError(f"{name} has no method {method!r}; it needs {' and '.join(methods)}")
+    try:
+        inspect.signature(target).bind("problem", "rng", **params)
+    except TypeError as error:
+        raise BenchError(f"cannot call {name}(problem, rng, **params): {error}") from None

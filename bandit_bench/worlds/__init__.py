@@ -1,0 +1,5 @@
+"""Worlds keep the truth. A policy gets contexts and the chosen arm's reward, and nothing more."""
+
+from bandit_bench.worlds.world import Simulated, SimulatedBandit, World
+
+__all__ = ["Simulated", "SimulatedBandit", "World"]

@@ -1,0 +1,5 @@
+# What `bandit-bench offline` starts from.
+defaults:
+  - config
+  - override algo: neuralcb
+  - _self_

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from bandit_bench.parts import Epochs, ForcedPulls, Problem
+
+
+@pytest.mark.parametrize("played", [1, 10, 256, 700, 5000])
+def test_shuffled_batches_see_every_round_once_before_any_twice(played):
+    rows = Epochs().batches(played, 10, 14, np.random.default_rng(0))
+    assert rows.shape == (14, 128)
+    for start in range(0, rows.size, played):
+        one_pass = rows.ravel()[start : start + played]
+        assert len(set(one_pass)) == len(one_pass)
+    assert rows.min() >= 0
+    assert rows.max() < played
+
+
+@pytest.mark.parametrize(
+    ("problem", "rounds"),
+    [
+        (Problem(7, 300, 999), 7),
+        (Problem(30, 5, 999, True), 30),
+        (Problem(30, 20, 999, True), 80),
+        (Problem(2, 2000, 999, True), 400),
+    ],
+)
+def test_the_warm_up_grows_with_the_features_only_where_each_arm_has_a_context(problem, rounds):
+    for warmup, expected in (("auto", rounds), (2, 2 * problem.arms)):
+        (pulls := ForcedPulls(warmup=warmup)).begin(problem)
+        assert pulls.rounds == expected
