@@ -23,7 +23,7 @@ commands:
   run [-m] [key=value ...]      play an online algorithm; -m sweeps over key=a,b,c
   offline [-m] [key=value ...]  learn from a log, simulated or your own
   tune key=a,b,c ...            choose on seeds from 1000 up, then report the winner
-  reproduce NAME [key=value]    figure1, figure2, table2, ablation, records, offline or all
+  reproduce NAME [key=value]    preprint, figure1, figure2, table2, ablation, records, offline, all
   report DIR                    plots and tables from stored runs; runs nothing
   list                          algorithms, data sets and experiments
 
@@ -39,7 +39,7 @@ examples:
 
 settings (docs/settings.md has them all):
   algo, data, behaviour         see `bandit-bench list`
-  protocol                      tuned (the default), or paper for the papers' own settings
+  protocol                      tuned (the default), or the papers' own: paper or preprint
   algo.L .m .k                  hidden layers, their width, and the last one's width
   algo.H .eta                   rounds between trainings, and the step size
   algo.lam .alpha .beta         regularisation, optimism and pessimism
@@ -123,9 +123,9 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
         if len(words) != 1:
             raise BenchError("report takes one folder: bandit-bench report DIR")
         from bandit_bench.report.folder import report_folder
-        from bandit_bench.studies import SECTIONS
+        from bandit_bench.studies import sections
 
-        report_folder(Path(words[0]), options.publish, SECTIONS)
+        report_folder(Path(words[0]), options.publish, sections)
         return
 
     with machine.collector_paused():

@@ -29,7 +29,7 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
             from bandit_bench.execution.tuning import tune
             from bandit_bench.report import folder
             from bandit_bench.report.sections import Outline
-            from bandit_bench.studies import SECTIONS
+            from bandit_bench.studies import sections
 
         perform: Callable[[list[Job]], Results]
         perform = functools.partial(sweep.perform, pool=pool, workers=workers)
@@ -39,8 +39,10 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
             perform = functools.partial(launch, library=library, overrides=plan.launcher)
 
         metrics, count = {job.metric for job in every}, len(plan.jobs) + len(plan.grids)
-        outline = Outline(metrics, count, plan.experiment, bool(plan.grids))
-        folder.make_way(outline, plan.out, SECTIONS)
+        outline = Outline(
+            metrics, {job.protocol for job in every}, count, plan.experiment, bool(plan.grids)
+        )
+        folder.make_way(outline, plan.out, sections)
         about = {"command": command, "experiment": plan.experiment}
         maker = JobMaker(about, workers, remote=bool(plan.launcher))
         jobs = [maker.job(settings) for settings in plan.jobs]
@@ -50,7 +52,7 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
         results = perform(jobs + winners)
         results.failures += tried.failures
     if results.runs:
-        folder.report_own(results.runs, plan.out, SECTIONS)
+        folder.report_own(results.runs, plan.out, sections)
     if results.failures:
         raise BenchError(results.account_of_failures())
     return results.runs

@@ -12,11 +12,11 @@ _RIVALS = 3  # where each arm has its own context, the logged one is set against
 
 
 class Imitation(Predictions):
-    features: Network = Network().fixed(layout="heads", rescale=False)
+    features: Network = Network().fixed(layout="heads", rescale=False, loss="sum")
 
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         candidates = min(1 + _RIVALS, problem.arms) if problem.per_arm else 0
-        super().begin(problem, rng, loss=engine.losses.cross_entropy, candidates=candidates)
+        super().begin(problem, rng, objective=engine.losses.cross_entropy, candidates=candidates)
 
     def fit(self, records: Records) -> None:
         if not self.problem.per_arm:

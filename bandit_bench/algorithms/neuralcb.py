@@ -60,8 +60,7 @@ class SlidesNetwork(Layers):
             ):
                 self._t += 1
                 self._descent.catch_up(arm)
-                inputs = self.as_inputs(x[arm] if self.problem.per_arm else x)
-                f = mlp.differentiate(inputs, arm, arm if self.heads else 0)
+                f = mlp.differentiate(self.arm_inputs(x, arm), arm, arm if self.heads else 0)
                 if not abs(f) < limit:
                     raise engine.trainer.diverged(self.eta, self._t)
                 yield arm

@@ -44,7 +44,8 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
 
     file, protocol = config["algo"], config["protocol"]
     entry = _entry(file, mode)
-    own = entry.get("both", {}) | entry.get(protocol["name"], {})
+    sections = [entry.get(name, {}) for name in ("both", protocol.get("extends"), protocol["name"])]
+    own = {key: value for section in sections for key, value in section.items()}
     target = own.pop("target", entry.get("target", MISSING))
     target = file["_target_"] = choices.get("algo._target_", file.get("_target_", target))
     if target == MISSING or not (isinstance(target, str) or callable(target)):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.linalg import blas
 
 from bandit_bench.engine.compiled import compiled
 from bandit_bench.interface import Array
@@ -39,6 +40,14 @@ class Backend:
 
     def rows(self, values: Tensor, indices: Tensor) -> Tensor:
         return values.take(indices, axis=0)  # twice as fast as indexing
+
+    def add_product(self, total: Tensor, left: Tensor, right: Tensor) -> None:
+        """total += leftᵀ·right. A total too large for the cache is passed over only once."""
+        if total.size < 2**16:
+            total += left.T @ right
+        elif len(left):
+            gemm = blas.sgemm if total.itemsize == 4 else blas.dgemm
+            gemm(1.0, right.T, left.T, 1.0, total.T, 0, 1, 1)
 
     def rectify(self, values: Tensor, bias: Tensor | None, gain: float) -> None:
         """A hidden layer's last step, in place: gain·max(values + bias, 0)."""

@@ -17,6 +17,13 @@ def squared_error(
     return errors @ errors, readouts * (errors + errors)[:, None]
 
 
+def mean_squared_error(
+    xp: Any, outputs: Tensor, readouts: Tensor, targets: Tensor
+) -> tuple[Tensor, Tensor]:
+    loss, derivative = squared_error(xp, outputs, readouts, targets)
+    return loss / len(targets), derivative / len(targets)
+
+
 def cross_entropy(
     xp: Any, outputs: Tensor, readouts: Tensor, targets: Tensor
 ) -> tuple[Tensor, Tensor]:

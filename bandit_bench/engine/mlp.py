@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bandit_bench.engine import blocks
 from bandit_bench.engine.backend import Backend, Tensor
 from bandit_bench.engine.copying import Copyable
 from bandit_bench.interface import Array
@@ -73,7 +74,7 @@ class MLP(Copyable):
         self.weights, self.gradient = backend.zeros(self.size), backend.zeros(self.size)
         self.acting = self.weights
         self._activations: list[Tensor] = []
-        self._runs: list[tuple[slice, slice]] = []
+        self.sparse = False  # whether `blocks` should skip the inputs' zeros
 
     layers = cached_property(lambda self: self._views(self.weights))
     _acting_layers = cached_property(lambda self: self._views(self.acting))
@@ -102,47 +103,51 @@ class MLP(Copyable):
             sizes = (squares / squares.mean()) ** 0.5
             self._views(rates)[0].weights[...] = sizes.clip(0.1, 4)[:, None]
 
-    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
-        """The last layer for a training batch. With blocks, arm a has rows bounds[a:a+2]."""
-        if self.shape.blocks == 1:
-            return self.forward_arm(inputs, 0)
-        first = self.layers[0].weights
-        self._runs = [
-            (slice(*rows), self.shape.block(arm))
-            for arm, rows in enumerate(itertools.pairwise(bounds))
-        ]
-        product = self.backend.zeros(len(inputs), first.shape[1])
-        for rows, block in self._runs:
-            self.backend.xp.matmul(inputs[rows], first[block], out=product[rows])
+    def forward(self, inputs: Tensor, bounds: Array | None = None, arm: int = 0) -> Tensor:
+        """The last layer for a training batch.
+
+        With blocks, arm a has the rows bounds[a:a+2]. Without `bounds` all are this `arm`'s, and
+        `backward` then fills only `shape.spans_of(arm)`.
+        """
+        self._bounds, self._block, first = bounds, self.shape.block(arm), self.layers[0].weights
+        if bounds is None:
+            product = inputs @ first[self._block]
+        else:
+            product = self.backend.zeros(len(inputs), first.shape[1])
+            blocks.add_products(self.backend, self.sparse, inputs, bounds, first, product, False)
         self._activations = self._activate(self.layers, inputs, product)
         return self._activations[-1]
 
-    def forward_arm(self, inputs: Tensor, arm: int) -> Tensor:
-        """`forward` for one arm's rows. `backward` then fills only `shape.spans_of(arm)`."""
-        block = self.shape.block(arm)
-        self._runs = [(slice(None), block)]
-        product = inputs @ self.layers[0].weights[block]
-        self._activations = self._activate(self.layers, inputs, product)
-        return self._activations[-1]
+    def backward(self, delta: Tensor, descend: bool = False) -> None:
+        """Fills `gradient`, given the loss's derivative in what `forward` last returned.
 
-    def backward(self, delta: Tensor) -> None:
-        """Fills `gradient`, given the loss's derivative in what `forward` last returned."""
-        xp = self.backend.xp
-        ones = xp.ones_like(delta[None, :, 0]) if self.shape.bias else None
-        for index, layer_delta in self._deltas(self.layers, self._activations, delta):
-            weights, bias = self._gradient_layers[index]
-            inputs = self._activations[index]
-            if index:
-                xp.matmul(inputs.T, layer_delta, out=weights)
+        With `descend`, it is added to the weights instead, which saves two passes over memory.
+        """
+        backend, layers = self.backend, self.layers if descend else self._gradient_layers
+        ones = backend.xp.ones_like(delta[:, :1]) if self.shape.bias else None
+
+        def put(total: Tensor, left: Tensor, right: Tensor) -> None:
+            if descend:
+                backend.add_product(total, left, right)
             else:
-                for rows, block in self._runs:
-                    xp.matmul(inputs[rows].T, layer_delta[rows], out=weights[block])
+                backend.xp.matmul(left.T, right, out=total)
+
+        for index, layer_delta in self._deltas(self.layers, self._activations, delta):
+            (weights, bias), x = layers[index], self._activations[index]
+            if index or self._bounds is None:
+                put(weights if index else weights[self._block], x, layer_delta)
+            else:
+                if not descend:
+                    weights[...] = 0
+                blocks.add_products(
+                    backend, self.sparse, x, self._bounds, weights, layer_delta, True
+                )
             if bias is not None:
-                xp.matmul(ones, layer_delta, out=bias[None])  # faster than a sum
+                put(bias[None], ones, layer_delta)  # faster than a sum
 
     def differentiate(self, inputs: Array, arm: int, output: int) -> float:
         """One output for one row. Its gradient is left in `shape.spans_of(arm)` of `gradient`."""
-        outputs = self.forward_arm(self.backend.put(inputs[None]), arm)
+        outputs = self.forward(self.backend.put(inputs[None]), arm=arm)
         seed = self.backend.zeros(1, self.shape.sizes[-1])
         seed[0, output] = 1
         self.backward(seed)
@@ -171,12 +176,12 @@ class MLP(Copyable):
         return activations[-1], factors[::-1]
 
     def _every_arm(self, inputs: Tensor, depth: int | None = None) -> list[Tensor]:
-        first, blocks = self._acting_layers[0].weights, self.shape.blocks
-        if blocks == 1:
+        first, arms = self._acting_layers[0].weights, self.shape.blocks
+        if arms == 1:
             product = _times(inputs, first)
         else:
-            by_arm = inputs[:, 0] @ first.reshape(blocks, -1, first.shape[1])  # (K, n, m)
-            product = by_arm.swapaxes(0, 1).reshape(-1).reshape(len(inputs), blocks, -1)
+            by_arm = inputs[:, 0] @ first.reshape(arms, -1, first.shape[1])  # (K, n, m)
+            product = by_arm.swapaxes(0, 1).reshape(-1).reshape(len(inputs), arms, -1)
         return self._activate(self._acting_layers[:depth], inputs, product)
 
     def _activate(self, layers: list[Layer], inputs: Tensor, product: Tensor) -> list[Tensor]:
@@ -198,9 +203,9 @@ class MLP(Copyable):
         for index in reversed(range(len(layers))):
             if index < self.shape.hidden:
                 self.backend.gate(delta, activations[index + 1], self.shape.gain_at(index + 1))
-            yield index, delta
-            if index:
-                delta = _times(delta, layers[index].weights.T)
+            below = _times(delta, layers[index].weights.T) if index else None
+            yield index, delta  # only now, since the caller may change this layer's weights
+            delta = below
 
     def _views(self, vector: Tensor) -> list[Layer]:
         matrices = [

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class ModuleNetwork:
     def fill_rates(self, rates: Tensor, relevance: bool) -> None:
         rates[...] = 1
 
-    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor:
+    def forward(self, inputs: Tensor, bounds: Any = None) -> Tensor:
         self._outputs = self._training(inputs)
         return self._outputs.detach()
 

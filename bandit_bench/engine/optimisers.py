@@ -1,6 +1,5 @@
 """Gradient descent and AdamW, on a network's flat vectors."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Protocol
@@ -11,6 +10,7 @@ from numba.extending import overload, register_jitable
 from bandit_bench.engine.backend import Backend, Step, Tensor
 from bandit_bench.engine.compiled import compiled
 from bandit_bench.engine.copying import Copyable
+from bandit_bench.engine.mlp import MLP
 from bandit_bench.interface import Array
 
 
@@ -28,7 +28,7 @@ class Trainable(Protocol):
 
     def fill_rates(self, rates: Tensor, relevance: bool) -> None: ...
 
-    def forward(self, inputs: Tensor, bounds: Sequence[int] = ()) -> Tensor: ...
+    def forward(self, inputs: Tensor, bounds: Array | None = None) -> Tensor: ...
 
     def backward(self, delta: Tensor) -> None: ...
 
@@ -43,26 +43,23 @@ class Descent(Copyable):
     Stopping sets the step size to 0 on the device, so that a GPU never has to be waited for.
     """
 
-    def __init__(self, network: Trainable, eta: float, tolerance: float) -> None:
+    def __init__(self, network: MLP, eta: float, tolerance: float) -> None:
         self.network, self.eta, self.tolerance = network, eta, tolerance
         self._backend = network.backend
         self._state = self._backend.zeros(3)  # 1 while descending; the last loss; steps taken
 
     @cached_property
-    def _apply(self) -> Step:
-        return self._backend.elementwise(_descend, _descend_loop, self.network.size)
+    def _scale(self) -> Step:
+        return self._backend.elementwise(_scale_step, _compiled_scale_step, 0)
 
     def begin(self, steps: int) -> Tensor:
         """Starts a training, and returns each step's coefficients."""
         self._state[...] = self._backend.put(np.array([1, np.inf, 0]))
-        return self._backend.put(np.full((steps, 1), self.eta))
+        return self._backend.put(np.tile([-self.eta, self.tolerance], (steps, 1)))
 
-    def step(self, loss: Tensor, coefficients: Tensor) -> None:
-        state, network = self._state, self.network
-        state[0] *= ~(abs(loss - state[1]) < self.tolerance)
-        state[1] = loss
-        state[2] += state[0]
-        self._apply(network.weights, network.gradient, coefficients * state[0])
+    def step(self, loss: Tensor, delta: Tensor, coefficients: Tensor) -> None:
+        self._scale(self._state, loss, delta, coefficients)
+        self.network.backward(delta, descend=True)
 
     def stopped(self) -> bool:
         return self._backend.on_host and not self._state[0]
@@ -104,7 +101,8 @@ class AdamW(Copyable):
         )
         return self.network.backend.put(np.stack(columns, axis=-1))  # (steps, 8)
 
-    def step(self, loss: Tensor, coefficients: Tensor) -> None:
+    def step(self, loss: Tensor, delta: Tensor, coefficients: Tensor) -> None:
+        self.network.backward(delta)
         self._apply(*self._vectors, coefficients)
 
     def stopped(self) -> bool:
@@ -157,12 +155,12 @@ def _adamw_loop(
         )
 
 
-def _descend(w: Tensor, g: Tensor, rate: Tensor) -> None:
-    w -= rate * g
+def _scale_step(state: Tensor, loss: Tensor, delta: Tensor, coefficients: Tensor) -> None:
+    """Multiplies the loss's derivative by −η, or by 0 from the step in which descent stops."""
+    state[0] *= ~(abs(loss - state[1]) < coefficients[1])
+    state[1] = loss + 0
+    state[2] += state[0]
+    delta *= coefficients[0] * state[0]
 
 
-@compiled
-def _descend_loop(w: Array, g: Array, rate: Array) -> None:
-    eta = rate[0]
-    for i in range(len(w)):
-        w[i] -= eta * g[i]
+_compiled_scale_step = compiled(_scale_step)

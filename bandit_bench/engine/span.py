@@ -20,7 +20,6 @@ class Span:
 
     def __init__(self, descent: Descent, length: int, loss: Loss) -> None:
         network = descent.network
-        assert isinstance(network, MLP)
         self.length, self._full = length, network
         sizes = [min(length, network.shape.sizes[0]), *network.shape.sizes[1:]]
         shape = dataclasses.replace(network.shape, sizes=sizes, blocks=1)
@@ -30,6 +29,7 @@ class Span:
     def run(self, contexts: Array, batch: Batch, steps: int) -> tuple[int, float]:
         full, small, put = self._full, self._small, self._full.backend.put
         _, readouts, targets, bounds = batch
+        assert bounds is not None
         blocks = full.layers[0].weights.reshape(full.shape.blocks, contexts.shape[1], -1)
         reduced = small.layers[0].weights
         reduced[...] = 0
@@ -47,7 +47,7 @@ class Span:
         before = reduced * 1
         rest = small.size - reduced.shape[0] * reduced.shape[1]  # the other layers, and any bias
         small.weights[small.size - rest :] = full.weights[full.size - rest :]
-        same = put(coordinates), readouts, targets, ()
+        same = put(coordinates), readouts, targets, None
         result = self._stepper.run(lambda _: same, steps)
         full.weights[full.size - rest :] = small.weights[small.size - rest :]
         for block, (span, basis) in zip(blocks, bases, strict=True):

@@ -1,14 +1,15 @@
 """The steps of one training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 from bandit_bench.engine.backend import Step, Tensor
 from bandit_bench.engine.copying import Copyable
 from bandit_bench.engine.losses import Loss
 from bandit_bench.engine.optimisers import AdamW, Descent
+from bandit_bench.interface import Array
 
-Batch = tuple[Tensor, Tensor, Tensor, Sequence[int]]  # inputs, readouts, targets, arms' bounds
+Batch = tuple[Tensor, Tensor, Tensor, Array | None]  # inputs, readouts, targets, arms' bounds
 
 
 class Stepper(Copyable):
@@ -16,20 +17,21 @@ class Stepper(Copyable):
 
     def __init__(self, optimiser: AdamW | Descent, loss: Loss) -> None:
         self._network, self._optimiser, self._loss = optimiser.network, optimiser, loss
-        self._worst = self._network.backend.zeros(1)
+        self._last = self._network.backend.zeros(1)  # a replayed step can return nothing
 
     def run(self, batch: Callable[[int], Batch], steps: int) -> tuple[int, float]:
         """Returns the steps taken and the largest loss on the way."""
-        self._worst[...] = 0
+        losses = self._network.backend.zeros(steps)
         for index, coefficients in enumerate(self._optimiser.begin(steps)):
             inputs, readouts, targets, bounds = batch(index)
             if self._network.capturable:
                 self._replay(inputs, readouts, targets, coefficients)
             else:
                 self._step(inputs, readouts, targets, coefficients, bounds)
+            losses[index] = self._last[0]
             if self._optimiser.stopped():
                 break
-        return self._optimiser.end(), float(self._worst[0])
+        return self._optimiser.end(), float(losses.max())
 
     @cached_property
     def _replay(self) -> Step:
@@ -41,10 +43,9 @@ class Stepper(Copyable):
         readouts: Tensor,
         targets: Tensor,
         rates: Tensor,
-        bounds: Sequence[int] = (),
+        bounds: Array | None = None,
     ) -> None:
         network, xp = self._network, self._network.backend.xp
         value, delta = self._loss(xp, network.forward(x, bounds), readouts, targets)
-        network.backward(delta)
-        self._optimiser.step(value, rates)
-        xp.maximum(self._worst, value, out=self._worst)
+        self._optimiser.step(value, delta, rates)
+        self._last[0] = value

@@ -55,6 +55,9 @@ class TorchBackend(Backend):
     def rows(self, values: Tensor, indices: Tensor) -> Tensor:
         return values[indices]
 
+    def add_product(self, total: Tensor, left: Tensor, right: Tensor) -> None:
+        total.addmm_(left.T, right)
+
     def rectify(self, values: Tensor, bias: Tensor | None, gain: float) -> None:
         if bias is not None:
             values += bias

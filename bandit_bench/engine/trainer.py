@@ -1,9 +1,10 @@
 """Algorithm 2 and its variants: one loop over any network, loss, optimiser and choice of rounds."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from bandit_bench.engine.blocks import are_sparse
 from bandit_bench.engine.history import History
 from bandit_bench.engine.losses import Loss
 from bandit_bench.engine.mlp import MLP
@@ -43,12 +44,15 @@ class Trainer:
         if self._initial is not None:
             network.weights *= 1 - self._restart
             network.weights += self._initial
-        bounds: list[Sequence[int]] = [()] * len(rows)
-        if self._blocks > 1:  # each arm's rounds together, to be multiplied by its block alone
+        bounds: Any = [None] * len(rows)
+        if isinstance(network, MLP) and self._blocks > 1:
+            network.sparse = backend.xp is np and are_sparse(history.inputs[rows[0]])
+            # Each arm's rounds go together, to be multiplied by its block alone.
             order = np.argsort(history.arms[rows], axis=1, kind="stable")
             rows = np.take_along_axis(rows, order, axis=1)
-            edges = np.arange(self._blocks + 1)
-            bounds = [np.searchsorted(arms, edges).tolist() for arms in history.arms[rows]]
+            counts = np.zeros((len(rows), self._blocks + 1), np.int64)
+            np.add.at(counts, (np.arange(len(rows))[:, None], history.arms[rows] + 1), 1)
+            bounds = counts.cumsum(axis=1)
 
         inputs, readouts = history.on_device()
         indices, wanted = backend.put_indices(rows), backend.put(targets[rows])

@@ -25,7 +25,7 @@ class Judge:
         self, problem: Problem, log: Records, held_out: Records, rng: np.random.Generator
     ) -> None:
         self._problem, self._log, self._held_out, self._rng = problem, log, held_out, rng
-        rewards = OfflineGreedy(problem, rng, layout="heads", rescale=True, **NETWORK)
+        rewards = OfflineGreedy(problem, rng, layout="heads", rescale=True, loss="sum", **NETWORK)
         rewards.learn(log)
         self._predicted = rewards.scores(held_out.contexts)
         self._behaviour: Array | None = None

@@ -15,17 +15,18 @@ from bandit_bench.user_code import locate
 
 
 class Layers(Features):
-    """They stay as they start; `Network` trains them. There are three layouts.
+    """They stay as they start; `Network` trains them. There are four layouts.
 
     heads:   one context, one trunk, an output for each arm
     blocks:  one context, placed in block a of a K·d input for arm a; one output
+    onehot:  one context, followed by a one-hot of the arm; one output
     per arm: each arm's own context; one output
     """
 
     L: Count = 2  # hidden layers
     m: Count = 100  # their width
     k: Count = 100  # the last one's width
-    layout: Literal["blocks", "heads"] = "heads"
+    layout: Literal["blocks", "heads", "onehot"] = "heads"
     init: Literal["paper", "symmetric", "he"] = "he"
     dtype: Literal["float32", "float64"] = "float32"
     trunk: Any = None  # a torch module in place of the MLP, something that makes one, or its name
@@ -78,10 +79,11 @@ class Layers(Features):
         super().begin(problem, rng)
         self.heads = not self.size(problem)[1]
         self.outputs = (problem.arms if self.heads else 1) if output else 0
-        self.blocks = 1 if self.heads or problem.per_arm else problem.arms
+        self.blocks = problem.arms if self.layout == "blocks" and not problem.per_arm else 1
+        self.onehot = self.layout == "onehot" and not problem.per_arm
         self.bias = self.init == "he"  # then the features end in a constant too
         self.backend = engine.backend.backend_for(self.device, self.dtype, self.trunk is not None)
-        self.inputs = self.as_inputs(np.zeros(problem.features)).size
+        self.inputs = self.arm_inputs(np.zeros(problem.context_shape), 0).size
         self.core: engine.optimisers.Trainable
         if self.trunk is None:
             self.core, self.width = self._mlp(), self.k
@@ -109,6 +111,11 @@ class Layers(Features):
         outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
+    def arm_inputs(self, context: Array, arm: int) -> Array:
+        if self.onehot:
+            return self.as_inputs(np.append(context, np.arange(self.problem.arms) == arm))
+        return self.as_inputs(context[arm] if self.problem.per_arm else context)
+
     def as_inputs(self, contexts: Array) -> Array:
         if self.init == "symmetric":  # assumption 4.1
             return np.asarray(np.concatenate([contexts, contexts], -1) / 2**0.5)
@@ -124,8 +131,11 @@ class Layers(Features):
         return self.backend.get(outputs).reshape(len(outputs), -1).astype(np.float64)
 
     def _put(self, contexts: Array) -> "engine.backend.Tensor":
-        inputs = self.as_inputs(contexts)
-        return self.backend.put(inputs if self.problem.per_arm else inputs[:, None])
+        rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
+        if self.onehot:
+            marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
+            rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
+        return self.backend.put(self.as_inputs(rows))
 
     def _mlp(self) -> "engine.mlp.MLP":
         sizes = [self.blocks * self.inputs, *self.widths] + [self.outputs] * (self.outputs > 0)
@@ -158,6 +168,6 @@ class Layers(Features):
             half = normal(shapes[self.L - 1][0] // 2, self.k, 2 / self.m)
             hidden.append(np.vstack([half, -half]))
             # From [all blocks, all blocks again] to each block twice in a row.
-            halves = hidden[0].reshape(2, self.blocks, self.problem.features, -1)
+            halves = hidden[0].reshape(2, self.blocks, self.inputs // 2, -1)
             hidden[0] = halves.swapaxes(0, 1).reshape(shapes[0])
         return hidden + [normal(rows, columns, 1 / rows) for rows, columns in shapes[self.L :]]

@@ -27,6 +27,7 @@ class Network(Layers):
     restart: Share = 0.04  # how far back to w⁰ the weights move before each training
     rescale: bool = True  # rewards are centred and scaled
     optimiser: Literal["descent", "adamw"] = "adamw"
+    loss: Literal["sum", "mean"] = "sum"  # of the squared errors, which sets descent's scale
     eta: Positive = 3e-3  # η
     tolerance: NonNegative = 0.0  # descent stops when the loss moves less than this
     weight_decay: NonNegative | Literal["auto"] = "auto"
@@ -43,14 +44,14 @@ class Network(Layers):
     def unused(self, per_arm: bool) -> Iterator[tuple[str, str]]:
         yield from super().unused(per_arm)
         if self.optimiser == "adamw":
-            yield "tolerance", "unless algo.optimiser=descent"
+            yield "tolerance loss", "unless algo.optimiser=descent"
         else:
             yield "weight_decay average relevance", "unless algo.optimiser=adamw"
         if self.trunk is not None:
             yield "relevance", "with algo.trunk"
         if self.epochs.steps == 0:
             yield (
-                "restart optimiser eta tolerance weight_decay average relevance",
+                "restart optimiser loss eta tolerance weight_decay average relevance",
                 "with algo.steps=0",
             )
 
@@ -67,7 +68,7 @@ class Network(Layers):
         problem: Problem,
         rng: np.random.Generator,
         output: bool = True,
-        loss: "engine.losses.Loss | None" = None,
+        objective: "engine.losses.Loss | None" = None,
         candidates: int = 0,
     ) -> None:
         """`candidates` is how many contexts a round stores, where the loss compares several."""
@@ -75,7 +76,8 @@ class Network(Layers):
         inputs = (candidates, self.inputs) if candidates else (self.inputs,)
         readout = candidates or self.outputs or self.width
         self.history = engine.history.History(problem.rounds, inputs, readout, self.backend)
-        loss, fixed = loss or engine.losses.squared_error, self.epochs.fixed_batch()
+        squares = {"sum": engine.losses.squared_error, "mean": engine.losses.mean_squared_error}
+        loss, fixed = objective or squares[self.loss], self.epochs.fixed_batch()
         self._trainer = engine.trainer.Trainer(
             self._optimiser(), loss, self.history, self.restart, fixed
         )
@@ -86,8 +88,7 @@ class Network(Layers):
     def update(self, context: Array, arm: int, reward: float, theta: Array | None = None) -> bool:
         """Without an output layer, the round is predicted through its own θᵢ (equation 3.3)."""
         history = self.history
-        inputs = self.as_inputs(context[arm] if self.problem.per_arm else context)
-        row = history.add(inputs, arm, reward)
+        row = history.add(self.arm_inputs(context, arm), arm, reward)
         if self.outputs:
             history.readouts[row, arm if self.heads else 0] = 1
         elif theta is not None:
@@ -139,7 +140,7 @@ class Network(Layers):
 
     def _optimiser(self) -> "engine.optimisers.AdamW | engine.optimisers.Descent":
         if self.optimiser == "descent":
-            return engine.optimisers.Descent(self.core, self.eta, self.tolerance)
+            return engine.optimisers.Descent(self.mlp, self.eta, self.tolerance)
         # With more arms, each output has less of the history to hold it up against the decay.
         decay = 0.5 + 4 / self.problem.arms if self.weight_decay == "auto" else self.weight_decay
         return engine.optimisers.AdamW(self.core, self.eta, decay, self.average, self.relevance)

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import re
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 from bandit_bench import scratch
@@ -16,10 +17,12 @@ from bandit_bench.report.sections import Outline, Section, Table
 
 log = logging.getLogger(__name__)
 
+Layout = Callable[[str | None], list[Section]]  # the sections for an experiment, or for none
+
 
 # How the two files that every report has begin.
 _OPENINGS = {
-    "report.md": rb"# Report\s+- [\d,]+ runs of `",
+    "report.md": rb"(?s)# Report\s.*- [\d,]+ runs of `",
     "summary.csv": b"algo,data,protocol,seed,",
 }
 
@@ -34,39 +37,40 @@ def load(folder: Path) -> list[Run]:
     return runs
 
 
-def make_way(outline: Outline, folder: Path, sections: list[Section]) -> None:
+def make_way(outline: Outline, folder: Path, layout: Layout) -> None:
     """Raises if the report of runs that are yet to be played could replace someone else's file."""
-    _claim_unlisted(folder, sections)
-    names = [name for each in sections if each.possible(outline) for name in each.names]
+    _claim_unlisted(folder, layout)
+    names = [
+        name for each in layout(outline.experiment) if each.possible(outline) for name in each.names
+    ]
     ownership.refuse_others(folder, [*_OPENINGS, *names])
 
 
-def report_folder(folder: Path, destination: Path | None, sections: list[Section]) -> None:
+def report_folder(folder: Path, destination: Path | None, layout: Layout) -> None:
     runs = load(folder)
     if destination:
         destination.mkdir(parents=True, exist_ok=True)
-    _claim_unlisted(destination or folder, sections)
-    _write(runs, destination or folder, sections, with_digest=destination is not None)
+    _claim_unlisted(destination or folder, layout)
+    _write(runs, destination or folder, layout, with_digest=destination is not None)
 
 
-def report_own(runs: list[Run], folder: Path, sections: list[Section]) -> None:
+def report_own(runs: list[Run], folder: Path, layout: Layout) -> None:
     """Reports a command's own runs, whatever else the folder holds."""
-    _write(runs, folder, sections)
+    _write(runs, folder, layout)
     if (others := len(list(folder.glob("*-seed*.parquet"))) - len(runs)) > 0:
         command = shlex.join(["bandit-bench", "report", str(folder)])
         log.info(f"To put them beside the {others:,} other runs there: {command}")
 
 
-def _write(
-    runs: list[Run], folder: Path, sections: list[Section], with_digest: bool = False
-) -> None:
+def _write(runs: list[Run], folder: Path, layout: Layout, with_digest: bool = False) -> None:
     scratch.tidy(folder)
-    panels, page = arrange(runs), ["# Report", *_provenance(runs)]
+    panels, page, sections = arrange(runs), ["# Report"], layout(_experiment(runs))
     files = {store.DIGEST: store.digest(runs)} if with_digest else {}
     files["summary.csv"] = formats.as_csv(tables.summary(panels)).encode()
     for section in sections:
         paragraphs, made = section.render(panels)
         page, files = page + paragraphs, files | made
+    page += ["## How it was run", *_provenance(runs)]
     files["report.md"] = ("\n\n".join(filter(None, page)) + "\n").encode()
 
     ownership.refuse_others(folder, files)
@@ -83,7 +87,7 @@ def _write(
     )
 
 
-def _claim_unlisted(folder: Path, sections: list[Section]) -> None:
+def _claim_unlisted(folder: Path, layout: Layout) -> None:
     """Reports up to version 0.2.0 have no list of files. Ours are those that their runs give."""
     if (folder / ownership.LIST).exists():
         return
@@ -92,7 +96,7 @@ def _claim_unlisted(folder: Path, sections: list[Section]) -> None:
     if not names or not (runs := store.read_folder(folder)[0]):
         return
     page, panels = texts.get("report.md"), arrange(runs)
-    for section in sections:
+    for section in layout(None):
         if (
             page and isinstance(section, Table) and section.title
         ):  # its runs may have been reported a few at a time
@@ -103,6 +107,12 @@ def _claim_unlisted(folder: Path, sections: list[Section]) -> None:
         names += [store.DIGEST] * bool(store.read(folder / store.DIGEST))
     for path in (folder / name for name in names if (folder / name).is_file()):
         ownership.claim(path, path.read_bytes())
+
+
+def _experiment(runs: list[Run]) -> str | None:
+    """The one that the runs are from, perhaps with others that someone has added to them."""
+    names = {run.header.about.get("experiment") for run in runs} - {None}
+    return names.pop() if len(names) == 1 else None
 
 
 def _provenance(runs: list[Run]) -> list[str]:

@@ -185,10 +185,15 @@ def _order(group: Group) -> tuple[Any, ...]:
 def _label(groups: list[Group], on_same_data: list[Group]) -> None:
     same_length = len({group.rounds for group in groups}) == 1
     for namesakes in grouped(groups, lambda group: (group.name, group.algo, group.protocol)):
-        differences = _differences([algo_settings(group.header) for group in namesakes])
+        settings = [algo_settings(group.header) for group in namesakes]
+        if namesakes[0].built_in:  # a setting that an earlier version lacked tells nothing
+            settings = [
+                {k: v for k, v in s.items() if all(k in o for o in settings)} for s in settings
+            ]
+        differences = _differences(settings)
         for group, words in zip(namesakes, differences, strict=True):
             config = group.header.config
-            if group.protocol == "paper" and not config["tag"]:  # so as not to pass for the paper's
+            if group.protocol != "tuned" and not config["tag"]:  # so as not to pass for the paper's
                 changed = group.header.about["changed"].items()
                 words += [f"{key.partition('.')[2]}={_spelled(value)}" for key, value in changed]
             words += [] if same_length else [f"rounds={group.rounds}"]
@@ -217,3 +222,9 @@ def _spelled(value: Any) -> str:
 
 def of_experiment(name: str, panels: list[Panel]) -> list[Group]:
     return [group for panel in panels for group in panel.groups if group.experiment == name]
+
+
+def only(panels: list[Panel], keep: Callable[[Group], bool]) -> list[Panel]:
+    """The panels with only some groups, and without those that then have none."""
+    kept = (Panel(panel.title, [*filter(keep, panel.groups)]) for panel in panels)
+    return [panel for panel in kept if panel.groups]

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bandit_bench.report import figures, formats, tables
+from bandit_bench.report.curves import curves
 from bandit_bench.report.groups import Panel
 from bandit_bench.report.style import METRICS
 
@@ -21,6 +22,7 @@ class Outline(NamedTuple):
     """As much as can be known of a report before its runs are played."""
 
     metrics: set[str]
+    protocols: set[str]
     jobs: int
     experiment: str | None
     tuned: bool
@@ -62,7 +64,8 @@ class Plot:
     stem: str
     select: Callable[[list[Panel]], list[Panel]]  # with no panels, there is no plot
     draw: Callable[[list[Panel]], Figure]
-    possible: Callable[[Outline], bool]
+    about: Callable[[list[Panel]], list[str]] = lambda panels: []  # sentences on what was found
+    possible: Callable[[Outline], bool] = lambda outline: True
 
     @property
     def names(self) -> list[str]:
@@ -75,7 +78,8 @@ class Plot:
         if not (chosen := self.select(panels)):
             return [], {}
         files = figures.render(lambda: self.draw(chosen), self.stem)
-        return [f"![{self.stem}]({self.stem}.png)"], files
+        sentences = [formats.markdown_text(line) for line in self.about(panels)]
+        return [f"![{self.stem}]({self.stem}.png)", *sentences], files
 
 
 Section = Table | Plot
@@ -85,10 +89,10 @@ def _curves(metric: str) -> Plot:
     def select(panels: list[Panel]) -> list[Panel]:
         return [panel for panel in panels if panel.metric == metric]
 
-    return Plot(metric, select, figures.curves, lambda outline: metric in outline.metrics)
+    return Plot(metric, select, curves, possible=lambda outline: metric in outline.metrics)
 
 
-PLOTS: list[Section] = [_curves(metric) for metric in METRICS]
+PLOTS = {metric: _curves(metric) for metric in METRICS}
 TABLES: list[Section] = [
     Table(
         "means",

@@ -63,6 +63,7 @@ def means(panels: list[Panel]) -> pd.DataFrame:
         row |= {"rounds": f"{group.rounds:,}", "seeds": len(group.runs)}
         if group.metric != "value":
             row[group.metric] = str(interval(group.outcome))
+            row["median"] = number(group.outcome.median()) if len(group.runs) > 2 else None
         if not group.measure("last_suboptimality").dropna().equals(group.outcome):
             row["last policy"] = str(interval(group.measure("last_suboptimality").dropna())) or None
         rows.append(
@@ -114,6 +115,7 @@ def differences(panels: list[Panel]) -> pd.DataFrame:
                         "second": second.legend,
                         "shared seeds": len(seeds),
                         "first minus second": str(first.minus(second)),
+                        "seeds won by first": int((first.outcome - second.outcome < 0).sum()),
                     }
                 )
     return pd.DataFrame(rows)

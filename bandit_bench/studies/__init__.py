@@ -1,9 +1,33 @@
 """What belongs to one paper: its figures, its published numbers, and verdicts on its claims."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from bandit_bench.report.sections import PLOTS, TABLES, Section
-from bandit_bench.studies.records import RECORDS
-from bandit_bench.studies.table2 import SECTION_A1, TABLE_2
-from bandit_bench.studies.verdicts import VERDICTS
+from bandit_bench.studies import ablation, figure1, figure2, preprint, records, table2, verdicts
 
 # A report, in the order of its page. Sections that its runs cannot fill are left out.
-SECTIONS: list[Section] = [*PLOTS, VERDICTS, TABLE_2, SECTION_A1, RECORDS, *TABLES]
+_USUAL: list[Section] = [
+    verdicts.VERDICTS,
+    table2.TABLE_2,
+    table2.SECTION_A1,
+    records.RECORDS,
+    *TABLES,
+]
+# What an experiment's page opens with, in place of the usual sections of those names.
+_OPENINGS: dict[str | None, Sequence[Section]] = {
+    "preprint": preprint.OPENING,
+    "figure1": figure1.OPENING,
+    "figure2": figure2.OPENING,
+    "table2": [*table2.OPENING, *_USUAL],  # its curves are too short to mean much, and come last
+    "ablation": ablation.OPENING,
+    "records": [replace(PLOTS["regret"], about=records.about), records.RECORDS],
+    "offline": [replace(PLOTS["suboptimality"], about=verdicts.found)],
+}
+
+
+def sections(experiment: str | None) -> list[Section]:
+    by_name: dict[str, Section] = {}
+    for section in (*_OPENINGS.get(experiment, ()), *PLOTS.values(), *_USUAL):
+        by_name.setdefault(section.stem, section)
+    return list(by_name.values())

@@ -1,58 +1,50 @@
-"""The table of verdicts on both papers' claims."""
+"""The verdicts on both papers' claims, as a table and in words."""
 
 import pandas as pd
 
-from bandit_bench.report.groups import Panel, grouped
+from bandit_bench.report.groups import Panel
 from bandit_bench.report.sections import Table
-from bandit_bench.studies import neural_linucb, neuralcb
-from bandit_bench.studies.claims import MARGIN, Finding
-from bandit_bench.studies.neural_linucb import CHEAPER
-from bandit_bench.studies.neuralcb import LINEAR, OFFLINE_MARGIN
+from bandit_bench.studies import neural_linucb, neuralcb, preprint
+from bandit_bench.studies.claims import MARGIN, Finding, in_words
 
-_PAPER_ROUNDS = 15_000
 _RULES = (
-    "A claim holds if the whole 95% interval of the paired difference supports it, does not hold "
-    "if the whole interval is against it, and is otherwise undecided. Comparable and no worse mean "
-    f"at most {MARGIN:.0%} more regret (for adaptive logs, {MARGIN:.0%} or {OFFLINE_MARGIN} more "
-    f"sub-optimality). About 13 times means at least {CHEAPER}, on the plain transcriptions. "
-    f"Linear means that learning time grows as n to a power of at most {LINEAR}. Only runs under "
-    "protocol=paper, at full length, speak for a paper."
+    "A claim holds if the whole 95% interval of the difference, paired by seed, supports it. It "
+    "does not hold if the whole interval is against it, and is otherwise undecided. It depends on "
+    "the reading if it holds under one reading of the paper and not under another. Comparable and "
+    f"no worse mean at most {MARGIN} times the other's regret (for adaptive logs, that or "
+    f"{neuralcb.OFFLINE_MARGIN} more sub-optimality). About 13 times means at least "
+    f"{neural_linucb.CHEAPER}, on the plain transcriptions. Linear means that learning time grows "
+    f"as n to a power of at most {neuralcb.LINEAR}. A published curve is matched if each of its "
+    f"points is within the range of our seeds, or within {preprint.CLOSE:.0%} of our mean. One "
+    "seed has no range, so it cannot refute that. Only runs on a paper's data, with its settings "
+    "and at full length, speak for it. NeuraLCB's slides have no automatic beta, so there only a "
+    "fixed one, chosen on tuning seeds, does."
 )
 
 
+def findings(panels: list[Panel]) -> list[Finding]:
+    found = (
+        each for study in (neural_linucb, preprint, neuralcb) for each in study.findings(panels)
+    )
+    return sorted(found, key=lambda finding: finding.protocol)
+
+
 def verdicts(panels: list[Panel]) -> pd.DataFrame:
-    found = [
-        (panel.title, finding)
-        for panel in panels
-        for groups in grouped(panel.groups, lambda group: (group.protocol, group.rounds))
-        for finding in (neural_linucb if panel.metric == "regret" else neuralcb).findings(groups)
-    ]
-    found += neuralcb.on_adaptive_logs(panels)
-    found.sort(key=lambda pair: pair[1].group.protocol)
     return pd.DataFrame(
-        {
-            "claim": finding.claim,
-            "protocol": finding.group.protocol,
-            "data": title,
-            "verdict": finding.verdict,
-            "evidence": finding.evidence,
-            "speaks for the paper": "yes" if _speaks(finding) else "no",
-        }
-        for title, finding in found
+        {"claim": each.claim, "protocol": each.protocol, "data": each.data, "verdict": each.verdict}
+        | {"evidence": each.evidence, "speaks for the paper": "yes" if each.speaks else "no"}
+        for each in findings(panels)
     )
 
 
-def _speaks(finding: Finding) -> bool:
-    group = finding.group
-    full = group.rounds >= _PAPER_ROUNDS or group.header.config["implementation"] == "plain"
-    offline_full = group.metric == "suboptimality" and group.rounds >= 6_000  # Mushroom's log
-    return group.protocol == "paper" and (full or offline_full)
+def found(panels: list[Panel]) -> list[str]:
+    return in_words(findings(panels))
 
 
 VERDICTS = Table(
     "verdicts",
     "Verdicts",
     verdicts,
-    lambda outline: outline.jobs > 1 or "suboptimality" in outline.metrics,
+    lambda o: o.jobs > 1 or "suboptimality" in o.metrics or "preprint" in o.protocols,
     _RULES,
 )

@@ -6,3 +6,4 @@ online:
   plain: bandit_bench.algorithms.plain.last_layer.NeuralLinUCB
   paper:
     {lam: 1.0, alpha: 0.02, warmup: 3, start: 2000, replay: epoch, restart: 1.0, readout: ridge, rebuild: false}
+  preprint: {start: 0}

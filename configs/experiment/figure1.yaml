@@ -5,7 +5,9 @@ sweeps:
       protocol=paper data=statlog,magic,covertype,mnist
       algo=linucb,neural_linear,neural_ucb,neural_ts,neural_linucb
   # The other reading of "updated every H rounds starting from round 2000".
-  - run: protocol=paper data=statlog,magic,covertype,mnist algo=neural_ucb algo.start=2000
+  - run: >
+      protocol=paper data=statlog,magic,covertype,mnist algo.start=2000
+      algo=neural_linear,neural_ucb,neural_ts
 
   # Each algorithm tries six settings on each data set.
   - run: protocol=tuned data=statlog,magic,covertype algo=linucb tune_seeds=2

@@ -10,3 +10,8 @@ sweeps:
       algo=neuralcb,neural_lin_lcb,lin_lcb,kern_lcb,neural_greedy,cloning
   - run: protocol=paper data=quadratic,quadratic_form,cosine rounds=10000 algo=neuralcb,neural_greedy,lin_lcb
   - run: protocol=paper data=mushroom,statlog,adult,mnist algo=neuralcb,neural_greedy,lin_lcb
+  # The slides have no automatic β, so their claims are judged with a fixed one too.
+  - run: protocol=paper data=quadratic,quadratic_form,cosine rounds=10000 algo=neuralcb tune_seeds=2
+    tune: algo.beta=0.1,0.3,1,3,10
+  - run: protocol=paper data=mushroom,statlog,adult,mnist algo=neuralcb tune_seeds=2
+    tune: algo.beta=0.1,0.3,1,3,10

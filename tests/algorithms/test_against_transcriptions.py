@@ -36,6 +36,9 @@ def test_the_fast_path_chooses_the_arms_of_its_transcription(algo, protocol, wor
     [
         ("neural_linucb", "paper", "algo.replay=history algo.eta=5e-5"),
         ("neural_linucb", "paper", "algo.restart=0 algo.rebuild=true"),
+        ("neural_linucb", "preprint", "algo.eta=0.01"),
+        ("neural_linear", "preprint", "algo.eta=0.01"),
+        ("neural_ucb", "preprint", "algo.eta=0.01"),
         ("neural_linucb", "paper", "algo.L=3"),
         ("neural_linear", "paper", "algo.warmup=0"),
         ("neural_linucb", "paper", "algo.L=1"),
@@ -57,6 +60,14 @@ def test_the_fast_path_chooses_the_arms_of_its_transcription(algo, protocol, wor
 )
 def test_each_option_matches_its_transcription(algo, protocol, option):
     assert_same_as_transcription(f"{small(algo, protocol)} {option}", table())
+
+
+@pytest.mark.parametrize(("features", "zeros"), [(60, 0.0), (60, 0.8), (300, 0.0)])
+def test_wide_block_inputs_match_whether_they_are_dense_or_sparse(features, zeros):
+    bandit = table(features=features)
+    bandit.contexts[np.random.default_rng(0).random((200, features)) < zeros] = 0
+    words = f"{small('neural_ucb', 'paper')} algo.m={220 if features > 100 else 12} algo.eta=2e-5"
+    assert_same_as_transcription(f"{words} algo.alpha=0.5", bandit)
 
 
 def test_descent_stops_early_where_its_transcription_does():

@@ -155,7 +155,7 @@ def test_the_papers_literal_initialisation_gives_no_features_and_no_gradient():
     assert np.abs(network(bandit.contexts)).max() < 1e-14
     # Only rounding opens a unit. In exact arithmetic, here whole numbers, none is open.
     network.core.weights[...] = np.round(8 * network.core.weights)
-    network.core.forward(np.tile(np.arange(1.0, 6), (1, 2)), [0, 1, 1, 1])
+    network.core.forward(np.tile(np.arange(1.0, 6), (1, 2)), np.array([0, 1, 1, 1]))
     network.core.backward(np.ones((1, 1)))
     assert not network.core.gradient.any()
     ours = policy(small("neural_ucb", "paper"), problem_of(bandit)).model.features

@@ -86,6 +86,20 @@ def test_the_papers_settings_are_the_papers():
     assert settings("protocol=paper data=mnist").algo.arguments["L"] == 3
 
 
+def test_the_preprints_settings_differ_from_the_papers_in_these_alone():
+    paper, preprint = (
+        settings(f"protocol={name}").algo.arguments for name in ("paper", "preprint")
+    )
+    changed = {"m": 2000, "k": 2000, "start": 0, "layout": "onehot", "loss": "mean"}
+    assert preprint == paper | changed
+
+
+def test_a_gpu_adds_the_three_trained_algorithms_to_the_preprint():
+    cpu, gpu = (jobs_of("preprint", f"data=magic {words}") for words in ("", "device=cuda"))
+    added = [(job.algo.name, job.algo.arguments["m"], job.seeds) for job in gpu[len(cpu) :]]
+    assert added == [(name, 2000, 3) for name in ("neural_linucb", "neural_linear", "neural_ucb")]
+
+
 def test_seeds_are_a_count_or_a_list():
     assert settings("seeds=2 first_seed=5").seed_list == [5, 6]
     assert settings("seeds=[3,1,3]").seed_list == [3, 1]

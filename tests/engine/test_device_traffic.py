@@ -8,7 +8,7 @@ from torch.utils._pytree import tree_leaves
 
 from bandit_bench.engine import torch_backend
 from bandit_bench.engine.convolution import Convolution
-from bandit_bench.engine.losses import cross_entropy, squared_error
+from bandit_bench.engine.losses import cross_entropy, mean_squared_error, squared_error
 from bandit_bench.engine.stepper import Stepper
 from bandit_bench.interface import Problem
 from tests.problems import settings
@@ -43,6 +43,7 @@ class EnoughError(Exception):
         ("", Convolution, squared_error),
         ("protocol=paper algo.replay=sample", None, squared_error),
         ("protocol=paper algo.replay=epoch", None, squared_error),
+        ("protocol=preprint algo.m=8 algo.k=8", None, mean_squared_error),
         ("protocol=paper algo.replay=history", None, squared_error),
     ],
 )
@@ -68,7 +69,7 @@ def test_a_training_step_stays_on_the_device(words, trunk, loss, monkeypatch):
     network, rng = settings(words).algo.recipe.model.features.replace(trunk=trunk), default_rng(0)
     network.begin(Problem(3, 64, 40, False), rng, True, loss)
     for t in range(30):
-        network.history.add(rng.random(64), t % 3, t % 2)
+        network.history.add(rng.random(network.inputs), t % 3, t % 2)
     network.rounds_left = 0
     with pytest.raises(EnoughError):
         network.train()

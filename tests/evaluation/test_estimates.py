@@ -94,4 +94,5 @@ def test_the_judge_takes_no_setting_from_the_learners_defaults():
     assert Network().settings().keys() - NETWORK.keys() == {
         "layout",
         "rescale",
+        "loss",
     }  # given by each model

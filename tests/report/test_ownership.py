@@ -36,6 +36,7 @@ def test_files_named_like_tables_that_the_report_lacks_are_left_alone(bench, cus
         "offline algo=lin_lcb data=log data.path=c.csv data.action=outcome data.reward=age",
         "tune algo=linucb algo.alpha=1,2 tune_seeds=1",
         "reproduce records data=magic",
+        "reproduce preprint data=magic algo=neural_linucb algo.m=8 algo.k=8",
         "reproduce table2 data=magic implementation=fast lookahead=true algo.steps=1",
     ],
 )

@@ -8,6 +8,7 @@ from scipy import stats
 
 from bandit_bench.execution import store
 from bandit_bench.report import formats, tables
+from bandit_bench.report.curves import curves
 from bandit_bench.report.groups import arrange
 from bandit_bench.report.statistics import interval
 from tests.runs import made_up, seeds
@@ -25,6 +26,7 @@ def test_differences_are_paired_on_the_seeds_that_both_have():
     runs = seeds("linucb", [100, 500, 900, 5000]) + seeds("neural_linucb", [90, 490, 890])
     row = tables.differences(arrange(runs)).iloc[0]
     assert (row["shared seeds"], row["first minus second"]) == (3, "-10.0 ± 0.0")
+    assert row["seeds won by first"] == 3
 
 
 def test_unlike_runs_are_kept_apart_and_label_themselves():
@@ -111,3 +113,12 @@ def test_a_users_algorithm_is_not_called_tuned(bench, tmp_path):
     bench("report .")
     assert "tuned" not in Path("report.md").read_text("utf-8")
     assert arrange(store.read_folder(tmp_path)[0])[0].groups[0].legend == "Mine"
+
+
+def test_two_seeds_get_a_band_that_is_possible_and_equal_curves_both_show():
+    runs = [made_up(a, s, [s] * 300).thinned() for a in ("linucb", "lin_ts") for s in (0, 1)]
+    (axes,) = curves(arrange(runs)).axes
+    assert axes.get_ylim() == pytest.approx((0, 300), abs=16)
+    first, second = (set(line.get_xdata()[line.get_markevery()]) for line in axes.lines)
+    assert first
+    assert not first & second

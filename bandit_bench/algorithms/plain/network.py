@@ -55,9 +55,12 @@ class PlainNetwork:
         self.rng, self.totals, self.output = policy.rng, policy.totals, output
         self.totals.update(train_seconds=0.0, train_steps=0)
         self.heads = spec.layout == "heads" and not problem.per_arm
-        self.blocks = not self.heads and not problem.per_arm
+        self.blocks = spec.layout == "blocks" and not problem.per_arm
+        self.onehot = spec.layout == "onehot" and not problem.per_arm
         self.dtype, self.device = getattr(torch, spec.dtype), spec.device
-        inputs = problem.features * (problem.arms if self.blocks else 1)
+        inputs = (
+            problem.features * (problem.arms if self.blocks else 1) + problem.arms * self.onehot
+        )
         inputs *= 2 if spec.init == "symmetric" else 1
         outputs = [problem.arms if self.heads else 1] * output
         self.sizes = [inputs, *[spec.m] * (spec.L - 1), spec.k, *outputs]
@@ -77,8 +80,10 @@ class PlainNetwork:
         x = torch.tensor(context, dtype=self.dtype, device=self.device)
         if self.blocks:
             x = torch.block_diag(*[x] * self.problem.arms)
-        elif self.heads:
+        else:
             x = x.expand(self.problem.arms, -1)
+        if self.onehot:
+            x = torch.cat([x, torch.eye(len(x)).to(x)], dim=1)
         return torch.cat([x, x], dim=1) / 2**0.5 if self.spec.init == "symmetric" else x
 
     def phi(self, x: Tensor, net: ReluNetwork | None = None) -> Tensor:
@@ -178,6 +183,7 @@ class PlainNetwork:
             else:
                 predictions = (self.thetas[rows] * self.phi(x, self.net)).sum(dim=1)
             loss = ((predictions - wanted) ** 2).sum()  # equation 3.3
+            loss = loss / len(wanted) if spec.loss == "mean" else loss
             if abs(loss.item() - previous) < spec.tolerance:
                 break
             previous = loss.item()

@@ -1,0 +1,154 @@
+"""The usual figure: a panel for each problem, with each group's mean curve and its band."""
+
+import itertools
+import math
+import textwrap
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from bandit_bench.report.groups import Group, Panel
+from bandit_bench.report.statistics import half_widths, interval
+from bandit_bench.report.style import METRICS, colour
+
+_MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
+_FEW_SEEDS = 5  # with fewer, a 95% band reaches past what any run could do
+_DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
+_SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
+_MARKERS = "osv^DPX<>"
+
+
+class Look(NamedTuple):
+    label: str
+    colour: Any
+    dashes: Any = "-"
+
+
+def usual_look(group: Group, panel: Panel) -> Look:
+    # An untagged group comes first among those of its colour, so that it looks alike in all panels.
+    ranked = sorted(panel.groups, key=lambda group: bool(group.header.config["tag"]))
+    base = colour(group.algo)
+    variant = [id(other) for other in ranked if colour(other.algo) == base].index(id(group))
+    amount = _SHADES[variant % len(_SHADES)]
+    shade = tuple(part + abs(amount) * ((amount > 0) - part) for part in to_rgb(base))
+    return Look(group.legend, shade, _DASHES[(variant + variant // len(_DASHES)) % len(_DASHES)])
+
+
+def curves(
+    every: list[Panel],
+    look: Callable[[Group, Panel], Look] = usual_look,
+    under: Callable[[Axes, Panel], dict[str, Line2D]] = lambda axes, panel: {},
+) -> Figure:
+    """`under` may draw further lines in a panel, and returns them by their labels."""
+    panels = every[:_MOST_PANELS]
+    count, crowded = len(panels), any(len(panel.groups) > _MOST_CURVES for panel in panels)
+    columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
+    rows = math.ceil(count / columns)
+    longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
+    size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
+    figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
+
+    titles, legends = Counter(panel.title for panel in panels), {}
+    looks = [[look(group, panel) for group in panel.groups] for panel in panels]
+    fullest = max(looks, key=len)
+    shared = count > 1 and not crowded and all(each in fullest for own in looks for each in own)
+    for index, (panel, own) in enumerate(zip(panels, looks, strict=True), start=1):
+        axes = figure.add_subplot(rows, columns, index)
+        protocol = f", protocol={panel.groups[0].protocol}" * (titles[panel.title] > 1)
+        axes.set_title(textwrap.fill(panel.title + protocol, 50))
+        if len(panel.groups) > _MOST_CURVES:
+            _dots(axes, panel)
+            continue
+        beneath, order = under(axes, panel), fullest if shared else own
+        lines = {
+            each.label: _curve(axes, group, each, order.index(each), len(order))
+            for group, each in zip(panel.groups, own, strict=True)
+        }
+        _label_axes(axes, panel.metric)
+        legends[axes] = lines | beneath
+    if shared:
+        lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
+        widest = min(55, max(map(len, lines)))
+        across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
+        _legend(figure, lines, loc="outside upper center", ncols=across, fontsize=9)
+    for axes, lines in () if shared else legends.items():
+        _legend(axes, lines, loc="best")
+    cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
+    if notes := _notes(panels) + cut:
+        figure.supxlabel("\n".join(notes), fontsize=7.5)
+    return figure
+
+
+def _legend(owner: Axes | Figure, lines: dict[str, Line2D], **options: Any) -> None:
+    # Labels are given by hand, because Matplotlib hides those that start with an underscore.
+    owner.legend(lines.values(), [textwrap.fill(label, 55) for label in lines], **options)
+
+
+def _curve(axes: Axes, group: Group, look: Look, place: int, places: int) -> Line2D:
+    rounds, values = group.curves()
+    mean, step = values.mean(axis=0), max(1, len(rounds) // 5)
+    # Each curve has its marks at rounds of its own, so that it shows where others cover it.
+    marks = slice(step * (2 * place + 1) // (2 * places), None, step) if step > 2 else None
+    marker: Any = {"marker": _MARKERS[place], "markevery": marks, "ms": 4}
+    (line,) = axes.plot(rounds, mean, color=look.colour, ls=look.dashes, lw=1.4, **marker)
+    if group.metric != "value":  # there, seeds only split one log again
+        half = half_widths(values)
+        low, high = np.maximum(mean - half, 0), mean + half
+        if len(values) < _FEW_SEEDS:
+            low, high = values.min(axis=0), values.max(axis=0)
+        axes.fill_between(rounds, low, high, color=look.colour, alpha=0.13, lw=0)
+    return line
+
+
+def _label_axes(axes: Axes, metric: str) -> None:
+    axes.set_ylabel(METRICS[metric])
+    if metric == "regret":
+        axes.set_xlabel("round")
+        axes.set_xlim(left=0)
+        axes.locator_params(axis="x", nbins=5)
+    else:
+        axes.set_xlabel("records in the log")
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    if metric != "value":
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axes.grid(alpha=0.25, lw=0.5)
+
+
+def _dots(axes: Axes, panel: Panel) -> None:
+    """Too many curves to tell apart: the end of each, with its band."""
+    groups: list[Group] = panel.groups[:_MOST_ROWS]
+    for row, group in enumerate(groups):
+        outcome, ink = interval(values := group.outcome), colour(group.algo)
+        few = len(values) < _FEW_SEEDS
+        low, high = (values.min(), values.max()) if few else (outcome.low, outcome.high)
+        axes.hlines(row, low, high, ink)
+        axes.plot(outcome.mean, row, "o", color=ink, ms=4)
+    labels = [textwrap.shorten(group.legend, 80, placeholder="...") for group in groups]
+    axes.set_yticks(range(len(groups)), labels, fontsize=8)
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    axes.set_xlim(left=0 if panel.metric != "value" else None)
+    shown = f" (the first {len(groups)} settings)" * (len(groups) < len(panel.groups))
+    axes.set_xlabel(f"final {METRICS[panel.metric]}{shown}")
+    axes.grid(alpha=0.25, lw=0.5)
+
+
+def _notes(panels: list[Panel]) -> list[str]:
+    groups = list(itertools.chain.from_iterable(panel.groups for panel in panels))
+    notes = [
+        f"{group.legend}: only {group.rounds:,} of {asked:,} rounds fitted in the time allowed"
+        for group in groups
+        if (asked := group.header.about.get("rounds_asked"))
+    ]
+    if any(1 < len(group.runs) < _FEW_SEEDS and group.metric != "value" for group in groups):
+        notes.append(f"With fewer than {_FEW_SEEDS} seeds, a band is their range.")
+    return list(dict.fromkeys(notes))
