@@ -37,6 +37,11 @@ class Records:
     rounds: Array | None = None  # (n,) when each was played; by default, in the order given
     offered: Array | None = None  # (n, K) the arms that could have been chosen; by default, all
 
+    def __post_init__(self) -> None:
+        vars(self).update(
+            {k: np.asarray(each) for k, each in vars(self).items() if each is not None}
+        )
+
     @classmethod
     def one(cls, context: Array, arm: int, reward: float) -> "Records":
         return cls(np.array(context)[None], np.array([arm]), np.array([reward], float))

@@ -45,7 +45,7 @@ def test_the_default_keeps_its_regret_on_the_other_tables(bench, data, bound):
     [
         ("figure1 data=magic rounds=150", "verdicts"),
         ("figure1 data=magic rounds=100 protocol=tuned tune_seeds=1", "tuning"),
-        ("preprint data=magic rounds=101 algo=neural_linucb algo.m=20", "verdicts"),
+        ("preprint data=magic rounds=101 algo=neural_linucb algo.m=20,30", "verdicts"),
         ("figure2 rounds=60 algo.m=20,40", "verdicts"),
         ("table2 data=mnist rounds=101 algo.steps=2", "table2"),
         ("ablation data=magic rounds=60", "differences"),

@@ -10,7 +10,7 @@ ALLOWED = {
     "data": "",
     "worlds": "data",
     "evaluation": "worlds algorithms parts engine",
-    "config": "evaluation worlds parts",
+    "config": "evaluation worlds data parts",
     "execution": "config evaluation worlds parts engine",
     "report": "execution.store config.files",
     "studies": "report",

@@ -46,8 +46,8 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
     entry = _entry(file, mode)
     sections = [entry.get(name, {}) for name in ("both", protocol.get("extends"), protocol["name"])]
     own = {key: value for section in sections for key, value in section.items()}
-    target = own.pop("target", entry.get("target", MISSING))
-    target = file["_target_"] = choices.get("algo._target_", file.get("_target_", target))
+    listed = own.pop("target", entry.get("target", MISSING))
+    target = file["_target_"] = choices.get("algo._target_", file.get("_target_", listed))
     if target == MISSING or not (isinstance(target, str) or callable(target)):
         raise BenchError(f"algo={file['name']} needs algo._target_, such as my_module.MyPolicy")
     network = protocol.pop("network", None) or {}
@@ -61,7 +61,8 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
         _require_known(key, config)
     named = [*file, *(key.split(".")[1] for key in words if key.startswith("algo."))]
     chosen = [key for key in dict.fromkeys(named) if key not in ("name", "_target_")]
-    return Composed(_overridden(config, words), defaults, chosen, entry.get("plain"))
+    transcription = entry.get("plain") if target == listed else None
+    return Composed(_overridden(config, words), defaults, chosen, transcription)
 
 
 def has_recipe(target: Any) -> bool:

@@ -1,5 +1,6 @@
 """All the jobs of one command, checked before any of them starts."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,7 +44,9 @@ class Plan:
         if which != "job":
             hydra = OmegaConf.to_container(library.hydra_config(self.launcher).hydra)
             configs.insert(0, {"hydra": hydra})
-        return [OmegaConf.to_yaml(config) for config in configs]
+        return [
+            OmegaConf.to_yaml(json.loads(json.dumps(config, default=str))) for config in configs
+        ]
 
     def add(self, library: Library, mode: Mode, choices: Choices, tuned: Sweep) -> None:
         """Adds a job or, with settings to be `tuned`, a grid."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
+from bandit_bench.data.encoding import Encoding
 from bandit_bench.evaluation.behaviour import Behaviour
 from bandit_bench.interface import Problem
 from bandit_bench.limits import MAX_ROUNDS, MAX_SEEDS
@@ -55,7 +56,7 @@ class Settings(Part):
     data: str  # the world's name
     world: World
     protocol: str
-    encodings: dict[str, str]  # the defaults, for "tables" and for "images"
+    encodings: dict[str, Encoding]  # the defaults, for "tables" and for "images"
     behaviour: Behaviour
     rounds: Annotated[int, Ge(1), Le(MAX_ROUNDS)]
     seeds: SeedCount | Annotated[list[Natural], MinLen(1)]

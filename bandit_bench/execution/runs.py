@@ -39,7 +39,8 @@ def perform(settings: Settings, seed: int, progress: Progress = int) -> tuple[An
     user_code.locate(algo.transcription or algo.target, "algo._target_")
     if settings.device != "cpu" or any(part.code() for part in algo.parts):
         importlib.import_module("torch")
-    with machine.one_thread(), guards.seeded_globals(seed):
+    seeded = guards.seeded_globals(seed) if settings.user_code() else contextlib.nullcontext()
+    with machine.one_thread(), seeded:
         if algo.recipe and not algo.transcription:
             _rehearse(settings, problem.per_arm)
         policy = algo.make(problem, own)

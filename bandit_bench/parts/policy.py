@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class Policy:
         """Learns from a round, whoever played it and whenever."""
         if not (0 <= arm < self.problem.arms and math.isfinite(reward)):
             raise self._bad_record(arm, reward)
-        self.model.update(context, arm, reward)
+        self.model.update(context, arm := index(arm), reward)  # True would index as a mask
         if self.t < self.first_pulls.rounds:
             self.first_pulls.rewarded[arm] += 1
         self.t += 1
@@ -148,6 +149,8 @@ class Policy:
         if len({len(column) for column in vars(records).values() if column is not None}) > 1:
             raise BenchError("the records' columns differ in length")
         self.model.checked(records.contexts)
+        if len(arms) and arms.dtype.kind not in "iu":
+            raise BenchError(f"the records' arms must be integers, and are {arms.dtype}")
         good = (arms >= 0) & (arms < self.problem.arms) & np.isfinite(rewards)
         if records.offered is not None:
             good[good] = self._masks(len(arms), records.offered)[good, arms[good]]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from bandit_bench import engine, machine
+from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Problem, Records
 from bandit_bench.part import Positive
 from bandit_bench.parts.estimate import Estimate
@@ -30,6 +31,10 @@ class Ridge(RewardModel):
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng, **options)
         _, copies, dimension = self.features(np.zeros((1, *problem.context_shape))).shape
+        if copies not in (1, problem.arms):
+            raise BenchError(
+                f"features must be (n, D) or (n, {problem.arms}, D), not (n, {copies}, D)"
+            )
         advice = "Lower algo.k." if self.features.is_network else "Use fewer columns or arms."
         shared = copies > 1 and self.may_share_theta()
         self.regression = engine.ridge.Regression(problem, dimension, self.lam, shared, advice)

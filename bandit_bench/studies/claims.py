@@ -73,7 +73,9 @@ def in_words(findings: Iterable[Finding]) -> list[str]:
         parts = []
         for verdict in (HOLDS, DEPENDS, UNDECIDED, FAILS):
             if places := [finding.data for finding in same if finding.verdict == verdict]:
-                where = listed(places) if len(same) <= 4 else f"{len(places)} of {len(same)}"
+                where = (
+                    listed(places) if len(same) <= 4 else f"{len(places)} of {len(same)} problems"
+                )
                 parts.append(f"{'is ' * (verdict == UNDECIDED)}{verdict} on {where}")
         under = f" under protocol={same[0].protocol}" * (
             claims[0][0].protocol != claims[-1][0].protocol

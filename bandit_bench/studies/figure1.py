@@ -37,16 +37,25 @@ def _draw(panels: list[Panel]) -> Figure:
         return usual._replace(label=f"{group.name}, trained from round {_start(group):,} (paper)")
 
     def under(axes: Axes, panel: Panel) -> dict[str, Line2D]:
-        return preprint.draw_published(axes, panel, ["neural_linucb"], "the preprint's {}, m=2000")
+        algos = ["neural_linucb"] * _has_preprint(panel)
+        return preprint.draw_published(axes, panel, algos, "the preprint's {}, m=2000")
 
     return curves(panels, look, under)
 
 
+def _has_preprint(panel: Panel) -> bool:
+    """Under `tuned` the inputs are others, and its curve would only flatten ours."""
+    first = panel.groups[0]
+    return first.protocol == "paper" and len(preprint.published(first.data, "neural_linucb")) > 0
+
+
 def _about(panels: list[Panel]) -> list[str]:
-    lines = [
-        "The broad, faint line is the published curve of the preprint, whose network is twenty "
-        "times as wide as this one. The preprint experiment runs that setting."
-    ]
+    lines = ["These are the five algorithms of the paper's Figure 1."]
+    if any(map(_has_preprint, panels)):
+        lines[0] += (
+            " The broad, faint line is the published curve of the preprint, whose network is "
+            "twenty times as wide as the paper's. The preprint experiment runs that setting."
+        )
     if _late(panels):
         lines.append(
             "The paper trains from round 2000, and may mean that for Neural-LinUCB alone, as "

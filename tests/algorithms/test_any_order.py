@@ -10,7 +10,7 @@ import torch
 
 from bandit_bench.config.files import read_yaml
 from bandit_bench.errors import BenchError
-from bandit_bench.parts import Pessimist
+from bandit_bench.parts import Pessimist, Problem, Records
 from tests.problems import library, log_of, policy, problem_of, settings, small, synthetic, table
 
 FILES = {name: read_yaml(path) for name, path in library().files("algo").items()}
@@ -189,3 +189,11 @@ def test_a_bad_round_is_refused_and_nothing_is_learned(algo, mode, misuse, messa
     with pytest.raises(BenchError, match=message):
         misuse(fresh)
     assert fresh.t == 0
+
+
+def test_lists_and_truth_values_serve_as_arrays_and_arms():
+    loose, strict = (policy("algo=linucb", Problem(2, 2, 9)) for _ in range(2))
+    loose.update([1.0, 2], True, 1)
+    loose.learn(Records([[3.0, 4]], [0], [1]))
+    strict.learn(Records(np.array([[1.0, 2], [3, 4]]), np.array([1, 0]), np.ones(2)))
+    np.testing.assert_allclose(loose.scores([1, 1]), strict.scores(np.ones(2)))

@@ -5,6 +5,8 @@ import yaml
 
 from tests.problems import settings
 
+OTHER = "bandit_bench.algorithms.lin_ts.LinTS"
+
 
 @pytest.fixture
 def printed(bench):
@@ -53,10 +55,13 @@ def test_a_users_files_extend_ours_and_words_override_them(printed):
         ("data.id=3", "unknown setting for data=statlog"),
         ("data=cosine algo.layout=heads", "where each arm has its own context"),
         ("--config-dir conf data=kind", "needs _target_"),
+        ("--config-dir conf protocol=typo", "must be 'unit'"),
+        (f"algo=linucb algo._target_={OTHER} implementation=plain", "has no transcription"),
         ("--config-dir conf protocol=old", "needs a line like encoding"),
     ],
 )
 def test_a_config_that_cannot_be_composed_is_refused_by_name(bench, words, message):
     write("data/kind.yaml", "name: mine\nkind: file")
+    write("protocol/typo.yaml", "defaults: [tuned, _self_]\nencoding: {tables: bin}")
     write("protocol/old.yaml", "name: tuned\nencoding: {network: {tables: bins}}")
     assert message in bench(f"run {words}", fails=True)

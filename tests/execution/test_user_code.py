@@ -183,3 +183,9 @@ def test_a_users_world_that_draws_wrongly_is_stopped(bench, monkeypatch, drawn, 
     Path("conf/data/faulty.yaml").write_text("_target_: faulty.Faulty")
     words = "run --config-dir conf data=faulty algo=uniform rounds=5 seeds=1"
     assert message in bench(words, fails=True)
+
+
+def test_a_built_in_run_leaves_the_callers_random_numbers_alone():
+    before = torch.get_rng_state()
+    bandit_bench.run(algo="linucb", **QUICK)
+    assert torch.equal(torch.get_rng_state(), before)
