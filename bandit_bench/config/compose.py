@@ -124,11 +124,9 @@ def _require_known(key: str, config: Config) -> None:
 def _overridden(config: Config, words: Choices) -> Config:
     """Python's own objects, and names of files and columns, pass by OmegaConf untouched."""
     given = {f"{group}.{key}": value for group in GROUPS for key, value in config[group].items()}
-    aside = {key: value for key, value in (given | words).items() if not _is_yaml(value)}
-    aside |= {
-        key: words[key] for key in words.keys() & (TEXT | TEXT_LISTS) if "${" in str(words[key])
-    }
-    for key in aside:
+    typed = {key for key in TEXT | TEXT_LISTS if "${" in str(words.get(key))}
+    aside = {k: value for k, value in (given | words).items() if k in typed or not _is_yaml(value)}
+    for key in [*aside, *(key for key, value in given.items() if not _is_yaml(value))]:
         _put(config, key, None)
     try:
         node = OmegaConf.create(config)

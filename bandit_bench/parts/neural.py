@@ -21,11 +21,11 @@ class Predictions(RewardModel):
     features: Layers = Network()
 
     def prepare(self, contexts: Array) -> None:
-        self._means, self._variances = self.assess(contexts)
+        self._means = self.predict(contexts)
 
     def estimate(self, context: Array) -> Estimate:
         row = self.row(context)
-        return Estimate(self._means[row], self._variances[row])
+        return Estimate(self._means[row].copy(), np.zeros(self.problem.arms))  # a rule may alter it
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         if self.features.update(context, arm, reward):
@@ -68,7 +68,7 @@ class Gradients(Predictions):
 
     def estimate(self, context: Array) -> Estimate:
         row = self.row(context)
-        return _Bounded(self._means[row], self, row)
+        return _Bounded(self._means[row].copy(), self, row)
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         self.uncertainty.update(self.row(context), arm)

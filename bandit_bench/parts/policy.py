@@ -83,7 +83,10 @@ class Policy:
 
     def act(self, contexts: Array, offered: Array | None = None) -> Array:
         """`select` for many contexts."""
-        rounds = zip(self.preview(contexts), self._masks(len(contexts), offered), strict=True)
+        masks: Any = (
+            [None] * len(contexts) if offered is None else self._masks(len(contexts), offered)
+        )
+        rounds = zip(self.preview(contexts), masks, strict=True)
         return np.array([self.select(context, mask) for context, mask in rounds], np.int64)
 
     def learn(self, records: Records) -> None:

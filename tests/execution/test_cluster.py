@@ -31,7 +31,9 @@ class Scripted:
         if step == "raise":
             raise ValueError("my own mistake")
         if step != "play":
-            os.system(step)
+            # The next run starts while the last is being stored.
+            stored = f"grep -qs 'story.:.{story}' o/*.parquet"
+            os.system(f"until [ {story} = endless ] || {stored}; do sleep 0.05; done; {step}")
             time.sleep(100)
     def select(self, context): return 0
     def update(self, context, arm, reward): pass
