@@ -22,7 +22,7 @@ Layout = Callable[[str | None], list[Section]]  # the sections for an experiment
 
 # How the two files that every report has begin.
 _OPENINGS = {
-    "report.md": rb"(?s)# Report\s.*- [\d,]+ runs of `",
+    "report.md": rb"(?s)# Report\s.*- [\d,]+ runs? of `",
     "summary.csv": b"algo,data,protocol,seed,",
 }
 
@@ -128,7 +128,7 @@ def _provenance(runs: list[Run]) -> list[str]:
         where = f"{about['hardware']}, {workers}; bandit-bench {about['version']}, {libraries}"
         command = " ".join(about["command"].splitlines())
         lines.append(
-            f"- {len(same):,} runs of {fence} {command} {fence} on {formats.markdown_text(where)}"
+            f"- {len(same):,} run{'s' * (len(same) > 1)} of {fence} {command} {fence} on {formats.markdown_text(where)}"
         )
     notes = dict.fromkeys(
         f"- {formats.markdown_text(run.header.config['data']['name'] + ': ' + note)}"
