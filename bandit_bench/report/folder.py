@@ -127,9 +127,8 @@ def _provenance(runs: list[Run]) -> list[str]:
         workers = f"{about['workers']} worker{'s' * (about['workers'] > 1)}"
         where = f"{about['hardware']}, {workers}; bandit-bench {about['version']}, {libraries}"
         command = " ".join(about["command"].splitlines())
-        lines.append(
-            f"- {len(same):,} run{'s' * (len(same) > 1)} of {fence} {command} {fence} on {formats.markdown_text(where)}"
-        )
+        count = f"{len(same):,} run{'s' * (len(same) > 1)}"
+        lines.append(f"- {count} of {fence} {command} {fence} on {formats.markdown_text(where)}")
     notes = dict.fromkeys(
         f"- {formats.markdown_text(run.header.config['data']['name'] + ': ' + note)}"
         for run in runs
