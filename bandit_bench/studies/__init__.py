@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bandit_bench.report.sections import PLOTS, TABLES, Section
-from bandit_bench.studies import ablation, figure1, figure2, preprint, records, table2, verdicts
+from bandit_bench.studies import (
+    ablation,
+    figure1,
+    figure2,
+    neuralcb,
+    preprint,
+    records,
+    table2,
+    verdicts,
+)
 
 # A report, in the order of its page. Sections that its runs cannot fill are left out.
 _USUAL: list[Section] = [
@@ -22,7 +31,7 @@ _OPENINGS: dict[str | None, Sequence[Section]] = {
     "table2": [*table2.OPENING, *_USUAL],  # its curves are too short to mean much, and come last
     "ablation": ablation.OPENING,
     "records": [replace(PLOTS["regret"], about=records.about), records.RECORDS],
-    "offline": [replace(PLOTS["suboptimality"], about=verdicts.found)],
+    "offline": [replace(PLOTS["suboptimality"], draw=neuralcb.draw, about=verdicts.found)],
 }
 
 

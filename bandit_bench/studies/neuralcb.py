@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from matplotlib.figure import Figure
+
+from bandit_bench.report.curves import Look, curves, usual_look
 from bandit_bench.report.groups import Group, Panel, grouped
 from bandit_bench.report.statistics import interval
-from bandit_bench.report.style import title
+from bandit_bench.report.style import colour, title
 from bandit_bench.studies.claims import MARGIN, Finding, at_most, compare, standing
 
 OFFLINE_MARGIN = 0.01  # an adaptive log may have this much more sub-optimality, if that is larger
@@ -27,6 +30,19 @@ def findings(panels: list[Panel]) -> Iterator[Finding]:
                     every.append(ours)
                     yield from _on_one_log(panel.title, ours, groups)
     yield from _on_adaptive_logs(every)
+
+
+def draw(panels: list[Panel]) -> Figure:
+    """Each log has a fixed β of its own, which the tables give, so that one legend can serve."""
+
+    def look(group: Group, panel: Panel) -> Look:
+        usual, both = usual_look(group, panel), [g for g in panel.groups if g.algo == "neuralcb"]
+        if group.algo != "neuralcb" or sorted(map(_is_fixed, both)) != [False, True]:
+            return usual
+        label = f"{_claim(group.name, group)} ({group.protocol})"
+        return Look(label, colour(group.algo), "-" if _is_fixed(group) else ":")
+
+    return curves(panels, look)
 
 
 def _is_fixed(group: Group) -> bool:
