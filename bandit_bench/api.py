@@ -4,7 +4,8 @@
     run(algo="linucb", **{"algo.alpha": 0.1})     keywords
     run(algo={"name": "linucb", "alpha": 0.1})    a dict for a group
 
-`algo` may also be a class, and `data` a DataFrame, with `label`, or `action` and `reward`.
+`algo` may also be a class. `data` may be a simulator's class, or a DataFrame with `label`, with
+`rewards`, or with `action` and `reward`.
 """
 
 import os
@@ -23,19 +24,17 @@ from bandit_bench.config.overrides import Sweep, parse
 from bandit_bench.config.plan import plain_plan, tuning_plan
 from bandit_bench.data.encoding import Encoder
 from bandit_bench.data.schema import Schema
-from bandit_bench.errors import BenchError
+from bandit_bench.errors import BenchError as BenchError
 from bandit_bench.execution.jobs import JobMaker
 from bandit_bench.execution.runs import perform
 from bandit_bench.execution.store import Run
 from bandit_bench.interface import Array
 from bandit_bench.limits import MAX_ROUNDS
-from bandit_bench.report import folder, tables
+from bandit_bench.report import folder, rounds, tables
 from bandit_bench.report.groups import arrange
 from bandit_bench.worlds.tables import TableWorld
 
-__all__ = ["BenchError", "LearnedPolicy", "learn", "load_results", "offline", "run", "tune"]
-
-_COLUMNS = ("label", "action", "reward", "propensity")
+_COLUMNS = ("label", "action", "reward", "propensity", "eligible", "rewards", "items")
 
 
 def run(*words: str, **settings: Any) -> pd.DataFrame:
@@ -61,6 +60,11 @@ def tune(*words: str, **settings: Any) -> pd.DataFrame:
 def load_results(directory: str | os.PathLike[str]) -> pd.DataFrame:
     """A row for each run stored in a folder, with the columns of summary.csv."""
     return _summary(folder.load(Path(directory)))
+
+
+def load_rounds(directory: str | os.PathLike[str]) -> pd.DataFrame:
+    """A row for each round of the online runs in a folder, with that run's settings."""
+    return rounds.rounds(folder.load(Path(directory), thinned=False))
 
 
 @dataclass(frozen=True)
@@ -130,17 +134,22 @@ def _begin(words: tuple[str, ...], settings: dict[str, Any]) -> tuple[Library, S
         choices["algo._target_"] = choices.pop("algo")
     elif "algo._target_" in choices and choices.get("algo", "custom") not in library.files("algo"):
         choices["algo.name"] = choices.pop("algo")
+    if callable(choices.get("data")):
+        choices["data._target_"] = choices.pop("data")
     if isinstance(choices.get("data"), pd.DataFrame):
         choices["data.frame"] = choices.pop("data")
-    if "data.frame" in choices or "data.path" in choices:
-        choices.setdefault("data", "log" if "data.action" in choices else "file")
-    sweep = {key: [_plain(value)] for key, value in choices.items()}
-    return library, parse(words, multirun=True) | sweep
+    sweep = parse(words, multirun=True) | {key: [_plain(value)] for key, value in choices.items()}
+    if sweep.keys() & {"data.frame", "data.path"} and "data._target_" not in sweep:
+        kind = "log" if "data.action" in sweep else "rewards" if "data.rewards" in sweep else "file"
+        sweep.setdefault("data", [kind])
+    return library, sweep
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, pd.Index):
+        return value.tolist()
     if isinstance(value, range):
         return list(value)
     return value.item() if isinstance(value, np.generic) else value

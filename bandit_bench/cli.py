@@ -23,7 +23,7 @@ commands:
   run [-m] [key=value ...]      play an online algorithm; -m sweeps over key=a,b,c
   offline [-m] [key=value ...]  learn from a log, simulated or your own
   tune key=a,b,c ...            choose on seeds from 1000 up, then report the winner
-  reproduce NAME [key=value]    preprint, figure1, figure2, table2, ablation, records, offline, all
+  reproduce NAME [key=value]    preprint, figure1, worlds or another that `list` names; or all
   report DIR                    plots and tables from stored runs; runs nothing
   list                          algorithms, data sets and experiments
 
@@ -31,6 +31,9 @@ examples:
   bandit-bench run algo=neural_linucb data=statlog
   bandit-bench run -m algo=neural_linucb data=statlog algo.m=100,1000
   bandit-bench run algo=linucb data=file data.path=my.csv data.label=outcome
+  bandit-bench run data=wheel data.delta=0.7 feedback.delay=50
+  bandit-bench run data=rewards data.path=ratings.csv data.rewards=[film1,film2]
+  bandit-bench run data=log data.path=log.csv data.action=shown data.reward=clicked
   bandit-bench run algo=custom algo._target_=my_module.MyPolicy data=magic
   bandit-bench offline algo=neuralcb data=statlog behaviour=near_optimal
   bandit-bench offline data=log data.path=log.csv data.action=shown data.reward=clicked
@@ -44,6 +47,10 @@ settings (docs/settings.md has them all):
   algo.H .eta                   rounds between trainings, and the step size
   algo.lam .alpha .beta         regularisation, optimism and pessimism
   data.encoding                 unit, standard, bins, pixels or components
+  data.pay, data.items          noisy rewards on a table, and a file of the arms' features
+  data.order .switch            shuffle, file or resample; and rounds between changes of the arms
+  algo.window                   the recent rounds that are learned from
+  feedback.delay .every         rewards come so many rounds late, and so often
   rounds, seeds, first_seed     how long and how often; seeds may be a list, [0,3]
   jobs, device                  worker processes, and the torch device
   lookahead                     false hands over one context at a time, as in live use

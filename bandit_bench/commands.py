@@ -28,7 +28,7 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
             from bandit_bench.execution.results import Results
             from bandit_bench.execution.tuning import tune
             from bandit_bench.report import folder
-            from bandit_bench.report.sections import Outline
+            from bandit_bench.report.sections import Outline, may_drift
             from bandit_bench.studies import sections
 
         perform: Callable[[list[Job]], Results]
@@ -38,9 +38,14 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
 
             perform = functools.partial(launch, library=library, overrides=plan.launcher)
 
-        metrics, count = {job.metric for job in every}, len(plan.jobs) + len(plan.grids)
         outline = Outline(
-            metrics, {job.protocol for job in every}, count, plan.experiment, bool(plan.grids)
+            metrics={job.metric for job in every},
+            protocols={job.protocol for job in every},
+            jobs=len(plan.jobs) + len(plan.grids),
+            experiment=plan.experiment,
+            tuned=bool(plan.grids),
+            modes={job.mode for job in every},
+            drifts=any(may_drift(job.world.identity()) for job in every),
         )
         folder.make_way(outline, plan.out, sections)
         about = {"command": command, "experiment": plan.experiment}

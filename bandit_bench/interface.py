@@ -1,7 +1,7 @@
 """All that crosses between a world and a policy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -20,10 +20,29 @@ class Problem:
     features: int  # d
     rounds: int  # T, or the length of the log. A policy may be played for longer
     per_arm: bool = False  # a context is (K, d), a row for each arm, instead of (d,)
+    items: Array | None = field(default=None, compare=False)  # (K, e), a row of features an arm
 
     @cached_property
     def context_shape(self) -> tuple[int, ...]:
         return (self.arms, self.features) if self.per_arm else (self.features,)
+
+    @property
+    def shared(self) -> bool:
+        """Whether each arm has features of its own, so that one model can serve them all."""
+        return self.per_arm or self.items is not None
+
+    @property
+    def arm_features(self) -> int:
+        return self.features + (0 if self.items is None else self.items.shape[1])
+
+    def of_arms(self, contexts: Array, arms: Array | None = None) -> Array:
+        """(n, c, ·) for arms (n, c), or for all: the arm's own context, and then its item."""
+        if arms is None:
+            arms = np.broadcast_to(np.arange(self.arms), (len(contexts), self.arms))
+        if self.per_arm:
+            return np.take_along_axis(contexts, arms[..., None], axis=1)
+        own = np.broadcast_to(contexts[:, None], (*arms.shape, self.features))
+        return own if self.items is None else np.concatenate([own, self.items[arms]], axis=-1)
 
 
 @dataclass(frozen=True)
@@ -55,6 +74,8 @@ class Records:
 
 
 class OnlinePolicy(Protocol):
+    """Where the arms on offer vary, `select` is also given them, as (K,) booleans."""
+
     def select(self, context: Array) -> int: ...
 
     def update(self, context: Array, arm: int, reward: float) -> None: ...
@@ -65,7 +86,7 @@ class OfflinePolicy(Protocol):
 
     def learn(self, records: Records) -> None: ...
 
-    def act(self, contexts: Array) -> Array: ...
+    def act(self, contexts: Array, offered: Array | None = None) -> Array: ...
 
 
 class Contexts(Protocol):
@@ -74,16 +95,3 @@ class Contexts(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, rounds: slice, /) -> Array: ...
-
-
-class Bandit(Protocol):
-    """One seed's rounds of a world. It keeps the truth, and no policy is ever handed it."""
-
-    contexts: Contexts
-    arms: int
-    best: Array  # (rounds,) the arm with the highest expected reward
-
-    def pull(self, t: int, arm: int) -> float: ...
-
-    def regrets(self, arms: Array, first: int = 0) -> Array:
-        """The expected reward that these arms lose, in the rounds from `first` on."""

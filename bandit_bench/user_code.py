@@ -1,9 +1,12 @@
-"""A user's classes: finding them, and checking their interface."""
+"""A user's classes: finding them, checking their interface, and seeding what they draw from."""
 
+import contextlib
 import importlib
 import inspect
+import random
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -54,12 +57,47 @@ def is_ours(target: Any) -> bool:
     return str(name).startswith("bandit_bench.")
 
 
-def check_interface(target: Any, params: dict[str, Any], methods: tuple[str, ...]) -> None:
+def check_interface(
+    target: Any,
+    params: dict[str, Any],
+    methods: tuple[str, ...],
+    first: tuple[str, ...] = ("problem", "rng"),
+) -> None:
+    """It must have these methods, and take the `first` arguments and then the params."""
     name = getattr(target, "__name__", str(target))
     for method in methods if inspect.isclass(target) else ():
         if not callable(getattr(target, method, None)):
             raise BenchError(f"{name} has no method {method!r}; it needs {' and '.join(methods)}")
     try:
-        inspect.signature(target).bind("problem", "rng", **params)
+        inspect.signature(target).bind(*first, **params)
     except TypeError as error:
-        raise BenchError(f"cannot call {name}(problem, rng, **params): {error}") from None
+        raise BenchError(f"cannot call {name}({', '.join(first)}, **params): {error}") from None
+
+
+def require_offered(policy: type, method: str) -> None:
+    """Raises unless this method can be told which arms are on offer."""
+    try:
+        inspect.signature(getattr(policy, method)).bind("self", "context", "offered")
+    except TypeError:
+        context = "context" if method == "select" else "contexts"
+        raise BenchError(
+            f"the arms on offer vary in this data, and {policy.__name__}.{method} cannot be told "
+            f"which they are: write it as {method}(self, {context}, offered)"
+        ) from None
+
+
+@contextlib.contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Makes code that draws from `random`, `np.random` or torch repeatable all the same."""
+    import numpy as np
+
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002

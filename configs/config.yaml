@@ -6,7 +6,8 @@ defaults:
   - behaviour: near_optimal
   - _self_
 
-rounds: 15000
+feedback: {delay: 0, every: 1}
+rounds: 15000 # or all of your own log
 seeds: 10
 first_seed: 0
 tune_seeds: 3

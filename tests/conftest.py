@@ -10,7 +10,7 @@ import pytest
 import threadpoolctl
 from hypothesis import settings
 
-from bandit_bench import cli
+from bandit_bench import cli, console
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
@@ -38,6 +38,7 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("BANDIT_BENCH_OPENML", "http://127.0.0.1:9/api/v1/xml")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    console.speak(quiet=True)  # or it would write to the stream of an earlier test
 
 
 @pytest.fixture
@@ -106,3 +107,11 @@ def customers():
     )
     outcome = np.where(frame.age > 55, "café", np.where(frame.member, "buy", "leave"))
     return frame.assign(outcome=outcome)
+
+
+@pytest.fixture
+def real():
+    """The folder of tables whose rewards are not labels."""
+    if not (SHARED / "data" / "real").is_dir():
+        pytest.skip("needs ../shared/data/real")
+    return SHARED / "data" / "real"

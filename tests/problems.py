@@ -9,12 +9,16 @@ from bandit_bench.config.overrides import expand, parse
 from bandit_bench.config.resolve import resolve
 from bandit_bench.evaluation.behaviour import Behaviour
 from bandit_bench.evaluation.online import play
+from bandit_bench.execution.jobs import JobMaker
+from bandit_bench.execution.runs import perform
 from bandit_bench.interface import Problem
+from bandit_bench.worlds.labelled import TableBandit
 from bandit_bench.worlds.synthetic import Cosine
-from bandit_bench.worlds.tables import TableBandit
 
 LINEAR = ["linucb", "lin_ts"]
 NEURAL = ["neural_linucb", "neural_linear", "neural_ucb", "neural_ts", "neural_greedy", "squarecb"]
+ONLINE = ["uniform", *LINEAR, *NEURAL]
+OFFLINE = ["neuralcb", "neural_lin_lcb", "lin_lcb", "kern_lcb", "neural_greedy", "cloning"]
 library = functools.cache(Library)
 
 
@@ -76,3 +80,36 @@ def means_learned(words, device):
     log = log_of(bandit, 0.5)
     learner = taught(f"{words} algo.dtype=float64 device={device}", bandit, log)
     return learner.model.predict(log.contexts)
+
+
+def opened(words="", mode="online", **choices):
+    """A job's settings with its data read, as a worker gets them."""
+    (typed,) = expand(parse(words.split(), multirun=False))
+    extra = {key.replace("_", ".", 1): value for key, value in choices.items()}
+    return JobMaker({}).job(resolve(library(), mode, typed | extra)).settings
+
+
+def played(words="", mode="online", seed=0, **choices):
+    """One run's measures and steps, with nothing stored. `data_frame=x` stands for data.frame=x."""
+    return perform(opened(words, mode, **choices), seed)[1]
+
+
+class Spy:
+    """Takes the offered arms in turn, and notes all that it is shown."""
+
+    def __init__(self, problem, rng):
+        self.problem, self.contexts, self.offers, self.lessons = problem, [], [], []
+
+    def select(self, context, offered=None):
+        self.contexts.append(context)
+        self.offers.append(offered)
+        arms = np.arange(self.problem.arms) if offered is None else np.flatnonzero(offered)
+        return arms[len(self.contexts) % len(arms)]
+
+    def update(self, context, arm, reward):
+        self.lessons.append((len(self.contexts), context, arm, reward))
+
+
+def spied(words, **choices):
+    spy, (_, steps) = perform(opened(words, algo__target_=Spy, **choices), 0)
+    return spy.guarded, steps

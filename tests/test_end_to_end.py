@@ -50,6 +50,7 @@ def test_the_default_keeps_its_regret_on_the_other_tables(bench, data, bound):
         ("table2 data=mnist rounds=101 algo.steps=2", "table2"),
         ("ablation data=magic rounds=60", "differences"),
         ("records data=mnist rounds=60", "records"),
+        ("worlds data=wheel rounds=60", "relative"),
         ("offline data=mushroom rounds=200", "verdicts"),
     ],
 )

@@ -9,7 +9,8 @@ import pytest
 from bandit_bench.data import load
 from bandit_bench.execution.jobs import JobMaker
 from bandit_bench.execution.runs import perform, streams
-from bandit_bench.worlds.tables import TableBandit, TableWorld
+from bandit_bench.worlds.labelled import TableBandit
+from bandit_bench.worlds.tables import TableWorld
 from tests.problems import LINEAR, NEURAL, arms_of, settings, small, table
 
 EVERY = [small(algo, protocol) for algo in LINEAR + NEURAL for protocol in ("paper", "tuned")]

@@ -11,14 +11,14 @@ from bandit_bench.parts import Pessimist, RewardModel
 
 
 class Kernel(RewardModel):
-    """An RBF model for each arm, or one for all where each arm has its own context."""
+    """An RBF model for each arm, or one for all where each arm has its own context or item."""
 
     lam: Positive = 0.1
     bandwidth: Positive = 0.5  # σ, in median distances between logged contexts
     records: Count = 1000
 
     def seconds(self, problem: Problem, asked: int) -> float:
-        copies = problem.arms if problem.per_arm else 1 / problem.arms
+        copies = problem.arms if problem.shared else 1 / problem.arms
         # It stops changing, and so being asked, after the first checkpoints.
         return asked / 3 * copies * min(self.records, problem.rounds) ** 2 / machine.flops("cpu")
 
@@ -32,8 +32,8 @@ class Kernel(RewardModel):
 
     def fit(self, records: Records) -> None:
         contexts, arms = records.contexts, records.arms
-        if self.problem.per_arm:
-            contexts, arms = contexts[np.arange(len(arms)), arms], np.zeros_like(arms)
+        if self.problem.shared:
+            contexts, arms = self.problem.of_arms(contexts, arms[:, None])[:, 0], 0 * arms
         self._kept.append((contexts.copy(), arms.copy(), records.rewards.copy()))
         x, owners, rewards = map(np.concatenate, zip(*self._kept, strict=True))
         median = float(np.median(engine.kernels.squared_distances(x[:300], x[:300]))) ** 0.5
@@ -47,8 +47,9 @@ class Kernel(RewardModel):
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
         shape = len(contexts), self.problem.arms
-        if self.problem.per_arm and self._models:
-            means, variances = self._models[0].assess(contexts.reshape(-1, contexts.shape[-1]))
+        if self.problem.shared and self._models:
+            points = self.problem.of_arms(contexts).reshape(-1, self.problem.arm_features)
+            means, variances = self._models[0].assess(points)
             return means.reshape(shape), variances.reshape(shape)
         means, variances = np.zeros(shape), np.ones(shape)  # the prior, for an arm never logged
         for arm, model in self._models.items():

@@ -19,7 +19,7 @@ class BayesianLastLayer(LastLayer):
     estimate = Ridge.estimate  # from the prior at first, and not from θ₀
 
     def may_share_theta(self) -> bool:
-        return self.problem.per_arm
+        return self.problem.shared
 
     def noise(self, rng: np.random.Generator, size: tuple[int, ...]) -> Array:
         counts, residuals = self.regression.counts, self.regression.residuals

@@ -43,8 +43,7 @@ class LastLayer(Ridge):
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         network, regression = self.features, self.regression
-        target = (reward - network.centre) / network.unit
-        regression.update(self.row(context), arm, target)  # lines 6 and 7: A, b and θ
+        self.regress(context, arm, reward)  # lines 6 and 7: A, b and θ
         theta = regression.theta[0 if regression.shared else arm]
         if network.update(context, arm, reward, theta):  # lines 8 to 13: every H rounds, a new w
             self.forget()

@@ -12,9 +12,11 @@ from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import TEXT, TEXT_LISTS, Choices
 from bandit_bench.config.settings import Mode
 from bandit_bench.errors import BenchError, unknown
+from bandit_bench.limits import MAX_ROUNDS
 from bandit_bench.parts import Policy
 from bandit_bench.user_code import locate
-from bandit_bench.worlds import World
+from bandit_bench.worlds.logs import Log
+from bandit_bench.worlds.simulator import is_simulator
 
 Config = dict[str, Any]
 
@@ -35,7 +37,7 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
     if "algo._target_" in choices:
         groups.setdefault("algo", "custom")
     if "data._target_" in choices:
-        raise BenchError("data._target_ belongs in a file: see docs/own-algorithm.md")
+        groups.setdefault("data", "custom")
     config = library.compose("config" if mode == "online" else "offline", groups)
     for group in GROUPS:
         config[group] = {"name": groups.get(group)} | config[group]
@@ -54,7 +56,9 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
     network |= protocol.pop("network_by_data", {}).get(config["data"]["name"], {})
     defaults = _recipe_defaults(locate(target, "algo._target_"), network) | own
     config["algo"] = {"name": None, "_target_": None} | defaults | file
-    config["data"] = _with_world_defaults(config["data"])
+    config["data"] = _with_world_defaults(config["data"], choices)
+    if locate(config["data"]["_target_"], "data._target_") is Log:
+        config["rounds"] = MAX_ROUNDS  # a user's log is used whole
 
     words = {key: value for key, value in choices.items() if key not in GROUPS}
     for key in words:
@@ -95,12 +99,14 @@ def _recipe_defaults(target: Any, network: Config) -> Config:
     return defaults
 
 
-def _with_world_defaults(file: Config) -> Config:
-    if "_target_" not in file:
-        raise BenchError(f"data={file['name']} needs _target_ in its file: the class of its world")
-    world = locate(file["_target_"], "data._target_")
-    if not (inspect.isclass(world) and issubclass(world, World)):
-        raise BenchError(f"data._target_={file['_target_']} is not a bandit_bench.worlds.World")
+def _with_world_defaults(file: Config, choices: Choices) -> Config:
+    if "data._target_" in choices and file.get("_target_") != MISSING:
+        raise BenchError(f"data={file['name']} has its own class: data._target_ is for data=custom")
+    target = file["_target_"] = choices.get("data._target_", file.get("_target_", MISSING))
+    if target == MISSING or not (isinstance(target, str) or callable(target)):
+        raise BenchError(f"data={file['name']} needs data._target_, such as my_module.MyWorld")
+    if is_simulator(world := locate(target, "data._target_")):
+        return {"name": None, "_target_": None, "switch": None} | file
     defaults = {
         field.name: MISSING if field.default is dataclasses.MISSING else field.default
         for field in dataclasses.fields(world)
@@ -111,12 +117,16 @@ def _with_world_defaults(file: Config) -> Config:
 def _require_known(key: str, config: Config) -> None:
     """The algorithm's settings are checked with their values, where more can be said."""
     group, dot, rest = key.partition(".")
-    if dot and group in ("data", "behaviour"):
-        fixed = locate(config[group]["_target_"], key)._fixed if group == "data" else ()
+    world = locate(config["data"]["_target_"], "data._target_")
+    if key == "data._target_" or (dot and group == "data" and is_simulator(world)):
+        return  # a simulator's constructor says what it takes
+    if dot and group in ("data", "behaviour", "feedback"):
+        fixed = world._fixed if group == "data" else ()
         known = [name for name in config[group] if name not in ("name", "_target_", *fixed)]
         if rest.partition(".")[0] not in known:
             listed = [f"{group}.{name}" for name in known if name != "frame"]
-            raise unknown(f"setting for {group}={config[group]['name']}:", key, listed)
+            owner = f" for {group}={config[group]['name']}:" if group in GROUPS else ""
+            raise unknown(f"setting{owner}", key, listed)
     elif key not in config and group != "algo":
         raise unknown("setting", key, [f"algo.{key}"] if key in config["algo"] else config)
 

@@ -88,7 +88,7 @@ class Library:
             "experiments (reproduce NAME)": about("experiment"),
         }
         return "\n\n".join(
-            "\n".join([title, *(f"  {name:16}{text}" for name, text in rows.items())])
+            "\n".join([title, *(f"  {name:15} {text}" for name, text in rows.items())])
             for title, rows in sections.items()
         )
 

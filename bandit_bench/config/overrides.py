@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,10 @@ Choices = dict[str, Any]  # dotted key -> value
 Sweep = dict[str, list[Any]]  # dotted key -> the values to try
 
 # Names of files and columns are taken as typed: Hydra's grammar rejects or splits ordinary ones.
-TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", "data.propensity"}
-TEXT_LISTS = {"data.drop", "data.keep"}
+_OPTIONAL = {"data.propensity", "data.eligible", "data.items"}
+TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", *_OPTIONAL}
+TEXT_LISTS = {"data.drop", "data.keep", "data.rewards"}
+_LISTED = re.compile(r"""\s*('[^']*'|"[^"]*"|[^,]+?)\s*(?:,|$)""")  # quotes may hold a comma
 
 
 def parse(words: Iterable[str], multirun: bool) -> Sweep:
@@ -33,7 +36,7 @@ def parse(words: Iterable[str], multirun: bool) -> Sweep:
         elif key in TEXT:
             sweep[key] = _texts(key, text, multirun)
         elif key in TEXT_LISTS:
-            names = text.removeprefix("[").removesuffix("]").split(",")
+            names = _LISTED.findall(text[1:-1] if text[:1] + text[-1:] == "[]" else text)
             sweep[key] = [[_unquoted(name.strip()) for name in names if name.strip()]]
         else:
             sweep[key] = _values(key, text)
@@ -65,12 +68,12 @@ def _values(key: str, text: str) -> list[Any]:
 
 
 def _texts(key: str, text: str, multirun: bool) -> list[str | None]:
-    if key == "data.propensity" and text == "null":
-        return [None]
-    parts = [_unquoted(part) for part in text.split(",")]
-    if multirun and key == "data.path" and all(Path(part).is_file() for part in parts):
-        return list(parts)
-    return [_unquoted(text)]
+    def value(part: str) -> str | None:
+        return None if key in _OPTIONAL and part == "null" else _unquoted(part)
+
+    parts = [*map(value, text.split(","))]
+    are_files = all(part is None or Path(part).is_file() for part in parts)
+    return parts if multirun and key in ("data.path", "data.items") and are_files else [value(text)]
 
 
 def _unquoted(text: str) -> str:

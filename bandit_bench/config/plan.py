@@ -56,7 +56,7 @@ class Plan:
             return
         grid = [(tried, resolve(library, mode, choices | tried)) for tried in expand(tuned)]
         settings = grid[0][1]
-        if not settings.world.knows_truth:
+        if settings.metric == "value":
             raise BenchError("tune cannot use data=log: it would choose on the rows that judge it")
         tuning = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + settings.tune_seeds)
         if any(seed in tuning for seed in settings.seed_list):

@@ -14,20 +14,30 @@ from bandit_bench.config.overrides import Choices
 from bandit_bench.config.settings import Algorithm, Mode, Settings
 from bandit_bench.errors import BenchError, SettingError, unknown
 from bandit_bench.evaluation.behaviour import Behaviour
+from bandit_bench.evaluation.feedback import Feedback
 from bandit_bench.user_code import check_interface, locate
 from bandit_bench.worlds import World
+from bandit_bench.worlds.simulator import Simulator, is_simulator
 
 
 def resolve(library: Library, mode: Mode, choices: Choices) -> Settings:
     composed = compose(library, mode, choices)
     config = composed.config
     with _settings_of("data", config) as values:
-        world = locate(values.pop("_target_"), "data._target_")(**values)
+        world = _world(values.pop("_target_"), values)
+    if not isinstance(config["feedback"], dict):
+        raise BenchError("feedback takes feedback.delay and feedback.every")
+    with _settings_of("feedback", config) as values:
+        feedback = Feedback(**values)
     with _settings_of("behaviour", config) as values:
         behaviour = Behaviour(name=config["behaviour"]["name"], **values)
     with _settings_of("algo", config) as values:
         algo = _algorithm(values, composed, mode, world)
     _refuse_misplaced(mode, world, choices)
+    if algo.transcription and (
+        feedback.changed() or world.shared > world.per_arm or algo.arguments.get("window")
+    ):
+        raise BenchError("implementation=plain has no feedback.*, data.items or algo.window")
 
     encodings = dict(config["protocol"].get("encoding", {}))
     if encodings.keys() != {"tables", "images"}:
@@ -39,9 +49,10 @@ def resolve(library: Library, mode: Mode, choices: Choices) -> Settings:
     checked: Config = {
         "algo": algo,
         "behaviour": behaviour,
+        "feedback": feedback,
         "out": Path(str(config["out"])).expanduser(),
     }
-    checked |= {group: config[group]["name"] for group in ("data", "protocol")}
+    checked |= {"data": _name(config["data"]), "protocol": config["protocol"]["name"]}
     return Settings(mode=mode, world=world, encodings=encodings, **config | checked)
 
 
@@ -59,15 +70,22 @@ def _settings_of(group: str, config: Config) -> Iterator[Config]:
         raise BenchError(f"{group}.{error}") from None
 
 
+def _name(group: Config) -> str:
+    """A class that has no file goes by its own name."""
+    target = group["_target_"]
+    own = str(getattr(target, "__name__", target)).rpartition(".")[2]
+    return own if group["name"] == "custom" else str(group["name"])
+
+
+def _world(target: Any, values: Config) -> World:
+    if is_simulator(world := locate(target, "data._target_")):
+        return Simulator(target=target, switch=values.pop("switch"), params=values)
+    return world(**values)  # type: ignore[no-any-return]
+
+
 def _algorithm(values: Config, composed: Composed, mode: Mode, world: World) -> Algorithm:
     config, given = composed.config, values.pop("_target_")
-    name, target, device = (
-        str(config["algo"]["name"]),
-        locate(given, "algo._target_"),
-        config["device"],
-    )
-    if name == "custom":
-        name = str(getattr(given, "__name__", given)).rpartition(".")[2]
+    name, target, device = _name(config["algo"]), locate(given, "algo._target_"), config["device"]
     plain = config["implementation"] == "plain"
     if plain and not composed.transcription:
         raise BenchError(f"implementation=plain: {name} has no transcription")
@@ -88,7 +106,7 @@ def _algorithm(values: Config, composed: Composed, mode: Mode, world: World) -> 
         raise BenchError(f"device={device} has no effect: {name} has no network")
     recipe = default.replace(**values, **{"device": str(device)} if has_network else {})
     for part in recipe.each():
-        for keys, reason in part.unused(world.per_arm):
+        for keys, reason in part.unused(world.shared):
             for key in (key for key in composed.chosen if key in keys.split()):
                 raise BenchError(f"algo.{key} has no effect {reason}")
         if plain and part.code():
@@ -107,13 +125,14 @@ def _settings_of_any_part() -> set[str]:
 
 
 def _refuse_misplaced(mode: Mode, world: World, choices: Choices) -> None:
-    behaviour = any(key.partition(".")[0] == "behaviour" for key in choices)
-    if mode == "online" and (behaviour or not world.knows_truth):
-        setting = "behaviour" if behaviour else "data=log"
-        raise BenchError(f"{setting} is for `bandit-bench offline`")
-    if behaviour and not world.knows_truth:
+    named = {key.partition(".")[0] for key in choices} | (choices.keys() & {"data.holdout"})
+    for key in named & {"behaviour", "data.holdout"} if mode == "online" else ():
+        raise BenchError(f"{key} is for `bandit-bench offline`")
+    for key in named & {"lookahead", "feedback"} if mode == "offline" else ():
+        raise BenchError(f"{key} has no effect on `bandit-bench offline`")
+    if "behaviour" in named and world.metric == "value":
         raise BenchError("behaviour has no effect on data=log, which is written already")
-    if mode == "offline" and "lookahead" in choices:
-        raise BenchError("lookahead has no effect on `bandit-bench offline`")
+    if mode == "offline" and world.metric == "reward":
+        raise BenchError("`bandit-bench offline` needs a simulator that has the method `expected`")
     if "first_seed" in choices and isinstance(choices.get("seeds"), list):
         raise BenchError("first_seed has no effect when seeds is a list")

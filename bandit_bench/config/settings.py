@@ -10,6 +10,7 @@ from annotated_types import Ge, Le, MinLen
 
 from bandit_bench.data.encoding import Encoding
 from bandit_bench.evaluation.behaviour import Behaviour
+from bandit_bench.evaluation.feedback import Feedback
 from bandit_bench.interface import Problem
 from bandit_bench.limits import MAX_ROUNDS, MAX_SEEDS
 from bandit_bench.part import Count, Natural, Part, Positive
@@ -58,6 +59,7 @@ class Settings(Part):
     protocol: str
     encodings: dict[str, Encoding]  # the defaults, for "tables" and for "images"
     behaviour: Behaviour
+    feedback: Feedback
     rounds: Annotated[int, Ge(1), Le(MAX_ROUNDS)]
     seeds: SeedCount | Annotated[list[Natural], MinLen(1)]
     first_seed: Natural
@@ -79,9 +81,8 @@ class Settings(Part):
 
     @property
     def metric(self) -> str:
-        if self.mode == "online":
-            return "regret"
-        return "suboptimality" if self.world.knows_truth else "value"
+        simulated_log = (self.mode, self.world.metric) == ("offline", "regret")
+        return "suboptimality" if simulated_log else self.world.metric
 
     def workers(self, cores: int) -> int:
         """Workers would only take turns on a GPU, and each needs its own memory there."""
@@ -90,7 +91,7 @@ class Settings(Part):
     def user_code(self) -> list[Any]:
         """The classes and functions from outside this package."""
         named = [code for part in self.algo.parts for code in part.code()]
-        every = [locate(self.algo.target, "algo._target_"), type(self.world), *named]
+        every = [locate(self.algo.target, "algo._target_"), *self.world.code(), *named]
         return [code for code in every if not is_ours(code)]
 
     def identity(self) -> dict[str, Any]:
@@ -101,8 +102,14 @@ class Settings(Part):
             k: value for k, value in self.behaviour.settings().items() if value is not None
         }
         keys = ("mode", "protocol", "rounds", "device", "lookahead", "implementation", "tag")
-        return {
-            "algo": algo,
-            "data": {"name": self.data} | self.world.identity(),
-            "behaviour": behaviour if self.metric == "suboptimality" else None,
-        } | {key: getattr(self, key) for key in keys}
+        data = self.world.identity() | {"name": self.data}
+        late = {"feedback": self.feedback.changed()} if self.feedback.changed() else {}
+        return (
+            late
+            | {
+                "algo": algo,
+                "data": {"name": None} | data,
+                "behaviour": behaviour if self.metric == "suboptimality" else None,
+            }
+            | {key: getattr(self, key) for key in keys}
+        )

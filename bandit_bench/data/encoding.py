@@ -55,7 +55,8 @@ def looks_like_images(columns: Columns) -> bool:
 class Encoder:
     """Turns rows into float32 contexts. docs/data.md describes each encoding."""
 
-    def __init__(self, columns: Columns, encoding: Encoding) -> None:
+    def __init__(self, columns: Columns, encoding: Encoding, partial: bool = False) -> None:
+        """With `partial`, these are a table's first rows, and its later ones may be unlike them."""
         self.encoding = encoding
         numbers, sample = columns.numbers, _sample(columns)
         self._low = np.fmin.reduce(numbers, axis=0).astype(np.float64)
@@ -64,16 +65,21 @@ class Encoder:
         # New rows may have a gap where the table has none.
         self._fill = np.quantile(sample[:: max(1, len(sample) // 500)], 0.5, axis=0, method="lower")
         for column in self._gaps:
-            self._fill[column] = np.nanmedian(numbers[:, column])
+            if np.isnan(self._low[column]):  # it is blank so far
+                self._low[column] = self._high[column] = self._fill[column] = 0
+            else:
+                self._fill[column] = np.nanmedian(numbers[:, column])
         sample = self._filled(sample)
 
         varies = self._high > self._low
         two_valued = np.zeros_like(varies)
         if encoding in ("standard", "bins"):
             two_valued = varies & ((sample == self._low) | (sample == self._high)).all(axis=0)
-        self._flags = np.flatnonzero(two_valued)
         # An image keeps its shape, and the paper's rows keep their length.
         keeps_all = encoding in ("unit", "pixels")
+        self._flags = np.flatnonzero(two_valued & (not partial))
+        # A column that has had only one or two values may yet take others.
+        self._quiet = np.flatnonzero((two_valued | ~varies) & (partial and not keeps_all))
         self._numeric = np.flatnonzero(keeps_all | (varies & ~two_valued))
         # The table's extremes join the sample, which may have missed them.
         sample, ends = sample[:, self._numeric], np.array([self._low, self._high])[:, self._numeric]
@@ -90,9 +96,11 @@ class Encoder:
         self._hot = 2.0 if encoding == "bins" else 1.0  # as far apart as a standardised column's ±1
 
         self._parts = self._fit(self._tame(sample) / self._scale)
+        self.empty = not (
+            len(self._numeric) + len(self._flags) + len(self._quiet) + len(self._gaps)
+        )
+        self.empty &= not self._levels
         self.features = self._encode(columns.take(np.arange(1))).shape[1]
-        if not self.features:
-            raise BenchError("no column is left to learn from: each is constant or an ID")
         if self.features > MAX_FEATURES:
             raise BenchError(
                 f"the table has {self.features:,} features after encoding, and the limit is "
@@ -131,10 +139,15 @@ class Encoder:
         return np.where(np.isnan(numbers), self._fill, numbers) if len(self._gaps) else numbers
 
     def _encode(self, columns: Columns) -> Array:
+        if self.empty:  # a policy still needs a context, so it gets a constant one
+            return np.ones((len(columns), 1))
         raw = columns.numbers.astype(np.float64)
         missing = np.isnan(raw)
         numbers = np.where(missing, self._fill, raw) if missing.any() else raw
         hot = [missing[:, self._gaps], numbers[:, self._flags] == self._high[self._flags]]
+        low, span = self._low[self._quiet], (self._high - self._low)[self._quiet]
+        span = np.where(span > 0, span, np.where(low != 0, np.abs(low), 1))
+        hot.append(np.clip((numbers[:, self._quiet] - low) / span, -2, 2))
         for codes, levels in zip(columns.codes.T, self._levels, strict=True):
             hot.append(codes[:, None] == np.arange(levels == 2, levels))
         scaled = self._tame(numbers[:, self._numeric]) / self._scale

@@ -22,18 +22,25 @@ from bandit_bench.limits import MAX_FEATURES
 from bandit_bench.machine import require_memory
 
 
-def read(path: Path, known_column: str | None = None, spare: int | None = None) -> pd.DataFrame:
+def read(
+    path: Path,
+    known_column: str | None = None,
+    spare: int | None = None,
+    setting: str = "data.path",
+    sparse: bool = False,
+) -> pd.DataFrame:
     """A text file's cells come back as text, and `attrs["decimal"]` is its decimal mark or None.
 
     With `spare`, the number of columns that are not contexts, too wide a file is refused unread.
+    A row with one cell is taken for a remark, and emptied, unless the table may be `sparse`.
     """
     if not path.is_file():
-        raise BenchError(f"data.path: there is no file {str(path)!r}")
+        raise BenchError(f"{setting}: there is no file {str(path)!r}")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise BenchError(f"{path.name} is a spreadsheet: save it as CSV")
     if path.suffix.lower() in (".parquet", ".pq"):
         return _parquet(path, spare)
-    return _delimited(path, known_column, spare)
+    return _delimited(path, known_column, spare, sparse)
 
 
 def _parquet(path: Path, spare: int | None) -> pd.DataFrame:
@@ -52,7 +59,9 @@ def _parquet(path: Path, spare: int | None) -> pd.DataFrame:
         raise BenchError(f"{path} is not a readable Parquet file: {error}") from None
 
 
-def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.DataFrame:
+def _delimited(
+    path: Path, known_column: str | None, spare: int | None, sparse: bool
+) -> pd.DataFrame:
     table, delimiter = _cells(path, spare)
     filled = np.asarray(_end_to_end(table).is_valid()).reshape(table.shape[::-1]).T
     used = np.flatnonzero(filled.any(axis=1))
@@ -83,7 +92,7 @@ def _delimited(path: Path, known_column: str | None, spare: int | None) -> pd.Da
             f"{path.name}: data row {overlong.argmax() + 1} has more cells than the header has "
             f"names ({width}). Name every column, and quote cells that hold {delimiter!r}"
         )
-    remarks = (filled.sum(axis=1)[used] == 1) & (width > 2)  # a lone cell must not become an arm
+    remarks = (filled.sum(axis=1)[used] == 1) & (width > 2 and not sparse)
     table = table.select(range(width)).take(pa.array(used, mask=remarks))
     frame = table.to_pandas().set_axis([n or f"column{i}" for i, n in enumerate(names)], axis=1)
     frame.attrs["decimal"] = decimal_mark(table.columns) or ("." if delimiter == "," else None)

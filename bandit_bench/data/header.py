@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bandit_bench.data.names import fold
+from bandit_bench.data.names import fold, matching
 from bandit_bench.data.text import GAPS, matches
 from bandit_bench.interface import Array
 
@@ -22,9 +22,10 @@ def find(top: Array, known_column: str | None) -> tuple[int, int | None]:
     extents = np.where(filled.sum(axis=1) > 1, top.shape[1] - filled[:, ::-1].argmax(axis=1), 0)
     wanted = fold(known_column or "")
     for row in np.flatnonzero(extents >= np.median(extents)):
-        if wanted and wanted in (names := [fold(cell) for cell in top[row]]):
-            return int(row), names.index(wanted)
-    for row in np.flatnonzero(extents):  # a header with too few names
+        names = [fold(cell) for cell in top[row]]
+        if wanted and (found := [wanted] * (wanted in names) or matching(names, wanted)):
+            return int(row), names.index(found[0])
+    for row in np.flatnonzero(extents) if wanted else ():  # a header with too few names
         if extents[row] < np.median(extents) and wanted in (names := [*map(fold, top[row])]):
             return int(row), names.index(wanted)
     return int((filled.sum(axis=1) + ~filled[:, 0] >= np.median(extents)).argmax()), None

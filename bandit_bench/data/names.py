@@ -3,6 +3,7 @@
 import contextlib
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,10 +41,25 @@ def find_column(frame: pd.DataFrame, wanted: str, setting: str) -> str:
     return matches[0]
 
 
+def matching(names: Iterable[str], pattern: str) -> list[str]:
+    """The names that fit a pattern in which * stands for any text. Without a *, there are none."""
+    shape = ".*".join(map(re.escape, pattern.split("*")))
+    return [name for name in names if "*" in pattern and re.fullmatch(shape, name, re.IGNORECASE)]
+
+
+def find_columns(frame: pd.DataFrame, wanted: Iterable[str], setting: str) -> list[str]:
+    """Each column once. A name that no column has may be a pattern, such as label_*."""
+    found: list[str] = []
+    for name in wanted:
+        patterned = name not in frame.columns and matching(frame.columns, name)
+        found += patterned or [find_column(frame, name, setting)]
+    return list(dict.fromkeys(found))
+
+
 def as_categories(column: pd.Series) -> pd.Categorical:
     """A context's values, with "" for a missing one. Spacing, and the case of TRUE, are ignored."""
     codes, values = _distinct(column)
-    spelled = (_key(" ".join(str(value).split())) for value in values.array)
+    spelled = (spelling_key(" ".join(str(value).split())) for value in values.array)
     keys = [key.lower() if key.lower() in ("true", "false") else key for key in spelled]
     merged, names = pd.factorize(np.array([*keys, ""], object), sort=True)
     return pd.Categorical.from_codes(merged[codes], names).remove_unused_categories()
@@ -58,7 +74,7 @@ def as_labels(column: pd.Series) -> Labels:
             "of that size have lost their last digits: store the labels as text or as integers"
         )
     spellings = [unicodedata.normalize("NFC", str(value).strip()) for value in values.array]
-    keys = [_key(spelling) for spelling in spellings]
+    keys = [spelling_key(spelling) for spelling in spellings]
     # A label is shown in its shortest spelling, whichever row comes first.
     longest_first = sorted(range(len(keys)), key=lambda i: (-len(spellings[i]), spellings[i]))
     places = {keys[index]: index for index in longest_first if keys[index]}
@@ -75,12 +91,18 @@ def as_labels(column: pd.Series) -> Labels:
     )
 
 
+def places_of(wanted: Iterable[object], names: Iterable[str]) -> Array:
+    """Where each of these stands among the names of arms, or −1."""
+    places = {spelling_key(name): place for place, name in enumerate(names)}
+    return np.array([places.get(spelling_key(str(each).strip()), -1) for each in wanted], np.int64)
+
+
 def typed(texts: pd.Series) -> pd.Series:
     """A text file's labels as numbers or booleans, if each would be written the same way again."""
     if set(texts) == {"True", "False"}:
         return texts == "True"
     numbers = pd.to_numeric(texts, errors="coerce")
-    same = [_key(str(number)) for number in numbers] == [_key(text) for text in texts]
+    same = [*map(spelling_key, map(str, numbers))] == [*map(spelling_key, texts)]
     return numbers if same and numbers.notna().all() else texts
 
 
@@ -92,7 +114,8 @@ def _distinct(column: pd.Series) -> tuple[Array, pd.Series]:
     return codes, pd.Series(values).infer_objects()
 
 
-def _key(text: str) -> str:
+def spelling_key(text: str) -> str:
+    """The same for two spellings of one name."""
     whole = text.endswith(".0") and _WHOLE.fullmatch(text[:-2])
     return text[:-2] if whole else unicodedata.normalize("NFC", text)
 

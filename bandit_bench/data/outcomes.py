@@ -1,10 +1,13 @@
-"""The columns that are not contexts: the label or action, the reward and the propensity."""
+"""The columns that are not contexts: the label or action, rewards, propensities and offers."""
+
+import re
 
 import numpy as np
 import pandas as pd
 
 from bandit_bench.data.cells import Notation, as_numbers
-from bandit_bench.data.names import Labels, as_labels
+from bandit_bench.data.names import Labels, as_labels, places_of
+from bandit_bench.data.table import Offers
 from bandit_bench.data.text import GAPS
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
@@ -60,6 +63,60 @@ def read_propensities(column: pd.Series, usable: Array) -> Array:
     return values
 
 
+def read_arms_rewards(frame: pd.DataFrame) -> Array:
+    """(rows, K) from a column for each arm, with NaN where the arm is not on offer."""
+    if not 2 <= frame.shape[1] <= MAX_ARMS:
+        raise BenchError(
+            f"data.rewards must name 2 to {MAX_ARMS:,} columns, one for each arm, and it names "
+            f"{frame.shape[1]:,}"
+        )
+    rewards = np.stack([_numbers(column, "reward") for _, column in frame.items()], axis=1)
+    blank = np.isnan(rewards)
+    if (nothing := blank.all(axis=1)).any():
+        raise BenchError(
+            f"data row {nothing.argmax() + 1} has nothing on offer: all its reward columns are "
+            f"blank. Remove such rows ({nothing.sum():,} in all), or write 0 for no reward"
+        )
+    last, totals = np.nan_to_num(rewards[-1]), np.nansum(rewards[:-1], axis=0)
+    if len(rewards) > 9 and totals.any() and np.allclose(last, totals, rtol=1e-3, atol=0):
+        raise BenchError(f"data row {len(rewards)} holds the totals of the rewards: remove it")
+    if np.nanmin(rewards) == np.nanmax(rewards):
+        raise BenchError(
+            f"every reward that is given is {np.nanmin(rewards):g}, so no arm is better than "
+            "another. A blank means that the arm is not on offer: for no reward, write 0"
+        )
+    return rewards
+
+
+def read_offers(column: pd.Series, labels: Labels, usable: Array) -> tuple[Offers, list[str]]:
+    """The arms that each usable row allowed, and the listed names that were never logged."""
+    column = column[usable].map(
+        lambda cell: tuple(cell) if pd.api.types.is_list_like(cell) else cell
+    )
+    codes, cells = pd.factorize(column.astype(object), use_na_sentinel=False)
+    sets, unlogged = np.zeros((len(cells), len(labels.names)), bool), dict[str, None]()
+    for row, cell in enumerate(cells):
+        listed = cell if isinstance(cell, tuple) else _listed(str(cell), labels.names)
+        places = places_of(listed, labels.names)
+        sets[row, places[places >= 0]] = True
+        unlogged |= {str(name): None for name, at in zip(listed, places, strict=True) if at < 0}
+    if not (allowed := sets[codes, labels.codes[usable]]).all():
+        row = np.flatnonzero(usable)[first := allowed.argmin()]
+        raise BenchError(
+            f"data row {row + 1} took the arm {labels.names[labels.codes[row]]!r}, which its "
+            f"{column.name!r} does not list: {str(cells[codes[first]])!r}. Separate arms with |"
+        )
+    return Offers(sets, codes), list(unlogged)
+
+
+def _listed(text: str, arms: tuple[str, ...]) -> list[str]:
+    """a|b, a;b, [a, b] or a b: split at whichever gives the most arms' names."""
+    inside = text.strip().removeprefix("[").removesuffix("]")
+    splits = [[text], *(re.split(mark, inside) for mark in (r"\|", ";", ",", r"(?<=') +", " +"))]
+    splits = [[name.strip(" '\"") for name in names if name.strip()] for names in splits]
+    return max(splits, key=lambda names: (places_of(names, arms) >= 0).sum())
+
+
 def _numbers(column: pd.Series, key: str) -> Array:
     notation, words = Notation(mark=column.attrs.get("decimal")), column
     if not (found := as_numbers(column, notation)):
@@ -73,4 +130,10 @@ def _numbers(column: pd.Series, key: str) -> Array:
             f"the {key} column {column.name!r} must hold numbers, or true and false, but data row "
             f"{row + 1} has {str(column.iloc[row])!r}"
         )
-    return found[0].astype(np.float64)
+    values = found[0].astype(np.float64)
+    if len(gaps := np.flatnonzero(np.isnan(values) & column.notna())):
+        endless = column.iloc[gaps].astype("str").str.fullmatch(r"\s*[-+]?inf(inity)?\s*", False)
+        if endless.any() and key == "reward":
+            row = gaps[endless.argmax()] + 1
+            raise BenchError(f"the reward column {column.name!r} is infinite in data row {row}")
+    return values

@@ -130,6 +130,10 @@ def _are_names(column: pd.Series, values: Array) -> bool:
     return bool(len(pc.utf8_ltrim(digits, "0").unique()) < len(digits))
 
 
+def named_like_an_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def _numbers_rows(name: str, values: Array) -> bool:
     """Whole numbers, nearly all different, that count the rows or are called an ID."""
     values = values[~np.isnan(values)].astype(np.float64)
@@ -137,7 +141,7 @@ def _numbers_rows(name: str, values: Array) -> bool:
     if rows < 5 or (values != np.floor(values)).any():
         return False
     distinct = np.unique(values)
-    if _ID_NAME.search(name):
+    if named_like_an_id(name):
         return len(distinct) > 0.9 * rows
     if len(distinct) <= 0.98 * rows:
         return False

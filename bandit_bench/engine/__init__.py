@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bandit_bench.engine import mlp as mlp
     from bandit_bench.engine import module as module
     from bandit_bench.engine import optimisers as optimisers
+    from bandit_bench.engine import products as products
     from bandit_bench.engine import ridge as ridge
     from bandit_bench.engine import rounds as rounds
     from bandit_bench.engine import trainer as trainer

@@ -25,7 +25,10 @@ class Diagonal(Copyable):
         self.block = int(np.clip(2**18 // (problem.arms * max(shape.sizes[1:])), 1, 256))
         self._scale = 1 / shape.gain**2
         self._flat = np.full((2, mlp.size), [[lam], [1 / lam]], mlp.backend.dtype)  # Z and 1/Z
+        self._prepared: list[tuple[Array, Array]] = []
+        self._expected: list[tuple[Array, Array]] = []
         self._waiting: list[tuple[int, int]] = []  # the rows and arms of updates
+        self._waiting_expected: list[tuple[int, int]] = []
 
     @cached_property
     def _layers(self) -> list[tuple[Array, Array]]:
@@ -54,6 +57,14 @@ class Diagonal(Copyable):
     def update(self, row: int, arm: int) -> None:
         self._waiting.append((row, arm))
 
+    def expect(self, factors: list[Factor], arms: Array) -> None:
+        """Takes rounds that have been played, with the gradient of that arm alone."""
+        self._flush()
+        self._expected = self._squares(factors)
+
+    def update_expected(self, row: int, arm: int) -> None:
+        self._waiting_expected.append((row, arm))
+
     def assess(self, factors: list[Factor]) -> Array:
         """The variances of many rounds, (n, K), with no update between them."""
         self._flush()
@@ -71,10 +82,15 @@ class Diagonal(Copyable):
         return total
 
     def _flush(self) -> None:
-        if self._waiting:
-            updates, self._waiting = np.array(self._waiting), []
-            for squares, (z, inverse) in zip(self._prepared, self._layers, strict=True):
-                _add_gradients(updates, *squares, z, inverse)
+        for waiting, layers in (
+            (self._waiting, self._prepared),
+            (self._waiting_expected, self._expected),
+        ):
+            if waiting:
+                updates = np.array(waiting)
+                waiting.clear()
+                for squares, (z, inverse) in zip(layers, self._layers, strict=True):
+                    _add_gradients(updates, *squares, z, inverse)
 
     def _squares(self, factors: list[Factor]) -> list[tuple[Array, Array]]:
         return [
@@ -89,7 +105,7 @@ class Full:
     def __init__(self, mlp: MLP, problem: Problem, lam: float) -> None:
         advice = "Use algo.covariance=diagonal, or lower algo.m and algo.k."
         self._ridge = Regression(problem, mlp.size, lam, shared=True, advice=advice)
-        self._gain = mlp.shape.gain
+        self._gain, self._arms = mlp.shape.gain, problem.arms
         self.block = self._ridge.block
 
     def prepare(self, factors: list[Factor]) -> None:
@@ -103,6 +119,12 @@ class Full:
     def update(self, row: int, arm: int) -> None:
         self._ridge.update(row, arm, 0.0)
 
+    def expect(self, factors: list[Factor], arms: Array) -> None:
+        self._ridge.expect(self._gradients(factors, arms[:, None])[:, 0], arms)
+
+    def update_expected(self, row: int, arm: int) -> None:
+        self._ridge.update_expected(row, arm, 0.0)
+
     def assess(self, factors: list[Factor]) -> Array:
         return self._ridge.assess(self._gradients(factors))[1]
 
@@ -113,14 +135,14 @@ class Full:
         self._ridge.prepare(features)
         self._ridge.update(0, 0, 0.0)
 
-    def _gradients(self, factors: list[Factor]) -> Array:
+    def _gradients(self, factors: list[Factor], arms: Array | None = None) -> Array:
+        blocks = np.eye(self._arms)[np.arange(self._arms) if arms is None else arms]
         parts = []
         for inputs, deltas, blocked in factors:
-            n, arms, _ = deltas.shape
             outer = inputs[..., :, None] * deltas[..., None, :]
             if blocked:
-                outer = np.einsum("ab,naij->nabij", np.eye(arms), outer)
-            parts.append(outer.reshape(n, arms, -1))
+                outer = blocks[..., None, None] * outer[:, :, None]
+            parts.append(outer.reshape(*deltas.shape[:2], -1))
         return np.concatenate(parts, axis=-1, dtype=np.float64) / self._gain
 
 
@@ -155,7 +177,8 @@ def _add_gradients(updates: Array, inputs: Array, deltas: Array, z: Array, inver
         x = np.empty((len(mine), z.shape[1]), z.dtype)
         delta = np.empty((len(mine), z.shape[2]), z.dtype)
         for index, (row, arm) in enumerate(mine):
-            x[index], delta[index] = inputs[row, min(arm, inputs.shape[1] - 1)], deltas[row, arm]
+            x[index] = inputs[row, min(arm, inputs.shape[1] - 1)]
+            delta[index] = deltas[row, min(arm, deltas.shape[1] - 1)]
         added, sums, inverses = np.dot(x.T, delta).ravel(), z[block].ravel(), inverse[block].ravel()
         for i in range(len(added)):
             sums[i] += added[i]

@@ -5,7 +5,10 @@ import math
 import numpy as np
 
 from bandit_bench.engine.backend import Backend, Tensor
+from bandit_bench.interface import Array
 from bandit_bench.machine import require_memory
+
+_COLUMNS = ("inputs", "readouts", "arms", "rewards", "offsets")
 
 
 class History:
@@ -32,6 +35,17 @@ class History:
         self.count += 1
         return row
 
+    def keep_last(self, count: int) -> None:
+        if (first := self.count - count) > 0:
+            for column in (getattr(self, name) for name in _COLUMNS):
+                column[:count] = column[first : self.count]
+                column[count : self.count] = 0
+            self.count, self._sent = count, 0
+
+    def transform(self, shift: Array, scale: Array) -> None:
+        self.inputs[: self.count] = (self.inputs[: self.count] - shift) / scale
+        self._sent = 0
+
     def on_device(self) -> tuple[Tensor, Tensor]:
         """The inputs and the readouts. On the CPU they are the same memory."""
         put, new = self._backend.put, slice(self._sent, self.count)
@@ -47,7 +61,7 @@ class History:
     def _reserve(self, rounds: int) -> None:
         width = math.prod(self.inputs.shape[1:]) + self.readouts.shape[1]
         require_memory(rounds * width * self.inputs.itemsize, "the history", "Lower rounds.")
-        for name in ("inputs", "readouts", "arms", "rewards", "offsets"):
+        for name in _COLUMNS:
             old = getattr(self, name)
             setattr(self, name, np.zeros((rounds, *old.shape[1:]), old.dtype))
             getattr(self, name)[: self.count] = old

@@ -18,8 +18,8 @@ class Stacked:
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
         self._lam = lam
         self._a = np.zeros((heads, dimension, dimension))  # Σφφᵀ; only the lower triangle is read
-        self._p = np.zeros((heads, dimension, dimension))
-        self._p[:, range(dimension), range(dimension)] = 1 / lam
+        self.p = np.zeros((heads, dimension, dimension))
+        self.p[:, range(dimension), range(dimension)] = 1 / lam
 
     def prepare(self, features: Array, theta: Array) -> Array:
         """The variances of rounds whose Pφ will then be read from `gains[row, arm]`."""
@@ -28,16 +28,20 @@ class Stacked:
     def variances(self, features: Array) -> Array:
         """φᵀPφ, (n, K)."""
         n, copies, dimension = features.shape
-        if copies == 1 or len(self._p) == 1:
-            product = features.reshape(-1, dimension) @ self._p.reshape(-1, dimension).T
+        if copies == 1 or len(self.p) == 1:
+            product = features.reshape(-1, dimension) @ self.p.reshape(-1, dimension).T
             self.gains = product.reshape(n, -1, dimension)
         else:
-            self.gains = np.ascontiguousarray((features.swapaxes(0, 1) @ self._p).swapaxes(0, 1))
+            self.gains = np.ascontiguousarray((features.swapaxes(0, 1) @ self.p).swapaxes(0, 1))
         return rounds.dots(self.gains, features)
 
-    def fold(self, u: Array, features: Array, owners: Array) -> None:
-        """P −= uuᵀ and A += φφᵀ, for each row's owner."""
-        _fold(self._p, self._a, u, features, owners)
+    def times(self, features: Array, owners: Array) -> Array:
+        """Pφ for rows (n, D), each with its owner's P alone."""
+        return _times(self.p, features, owners)
+
+    def fold(self, u: Array, features: Array, owners: Array, sign: float) -> None:
+        """P −= sign·uuᵀ and A += sign·φφᵀ, for each row's owner. One of −1 has none."""
+        _fold(self.p, self._a, u, features, owners, sign)
 
     def clear(self) -> None:
         self._a[...] = 0
@@ -51,7 +55,7 @@ class Stacked:
         factor = _cholesky(self._a[head], self._lam)
         theta: Array = lapack.dpotrs(factor, b)[0]
         root = lapack.dtrtri(factor, overwrite_c=True)[0]
-        np.matmul(root, root.T, out=self._p[head])
+        np.matmul(root, root.T, out=self.p[head])
         return theta
 
 
@@ -74,11 +78,7 @@ class Separate:
             gains = np.concatenate([head.times(phi) for head, phi in pairs])
             self._gains = {(0, arm): gain for arm, gain in enumerate(gains)}
             return np.asarray(np.vecdot(gains, features))
-        likely, self._gains = np.vecdot(features, theta).argmax(axis=1), {}
-        for arm in np.unique(likely).tolist():
-            rows = np.flatnonzero(likely == arm).tolist()
-            gains = self._heads[arm].times(self._features[rows, arm])
-            self._gains |= {(row, arm): gain for row, gain in zip(rows, gains, strict=True)}
+        self._likely, self._gains = np.vecdot(features, theta).argmax(axis=1), {}
         return self.variances(features)
 
     def variances(self, features: Array) -> Array:
@@ -101,14 +101,27 @@ class Separate:
         return self
 
     def __getitem__(self, row_and_arm: tuple[int, int]) -> Array:
+        if not self._gains:  # not before, since late rewards may never need them
+            rows = np.arange(row_and_arm[0], len(self._likely))
+            arms = self._likely[rows]
+            gains = self.times(self._features[rows, arms], arms)
+            self._gains = dict(
+                zip(zip(rows.tolist(), arms.tolist(), strict=True), gains, strict=True)
+            )
         if (gain := self._gains.get(row_and_arm)) is not None:
             return gain
         return np.asarray(self._heads[row_and_arm[1]].times(self._features[row_and_arm][None])[0])
 
-    def fold(self, u: Array, features: Array, owners: Array) -> None:
+    def times(self, features: Array, owners: Array) -> Array:
+        gains = np.empty(features.shape)
         for owner in np.unique(owners):
-            mine = np.flatnonzero(owners == owner)
-            self._heads[owner].fold(u[mine], features[mine])
+            gains[owners == owner] = self._heads[owner].times(features[owners == owner])
+        return gains
+
+    def fold(self, u: Array, features: Array, owners: Array, sign: float) -> None:
+        for owner in np.unique(owners[owners >= 0]):
+            mine, head = np.flatnonzero(owners == owner), self._heads[owner]
+            (head.fold if sign > 0 else head.remove)(u[mine], features[mine])
 
     def clear(self) -> None:
         self._heads = [_Head(head.dimension, head.lam) for head in self._heads]
@@ -155,6 +168,17 @@ class _Head:
                 self._p = np.diag(np.full(self.dimension, 1 / self.lam))
             _add_products(self._p, self._u, -1.0)
             self._u = self._no_rows
+
+    def remove(self, u: Array, features: Array) -> None:
+        if self._a is not None and self._p is not None:
+            _add_products(self._a, features, -1.0)
+            _add_products(self._p, u, 1.0)
+            return
+        rows = np.vstack(self._rows)
+        for phi in features:
+            rows = np.delete(rows, (rows == phi).all(axis=1).argmax(), axis=0)
+        self._rows = [rows]
+        self.solve(np.zeros(self.dimension))
 
     def accumulate(self, features: Array) -> None:
         self._rows.append(features)
@@ -212,12 +236,21 @@ def _lower_half(p: Array, used: Array) -> Array:
 
 
 @compiled
-def _fold(p: Array, a: Array, u: Array, features: Array, owners: Array) -> None:
+def _times(p: Array, features: Array, owners: Array) -> Array:
+    gains = np.empty(features.shape)
+    for head in np.unique(owners):
+        mine = np.flatnonzero(owners == head)
+        gains[mine] = features[mine] @ p[head]
+    return gains
+
+
+@compiled
+def _fold(p: Array, a: Array, u: Array, features: Array, owners: Array, sign: float) -> None:
     for head in range(len(p)):
         mine = np.flatnonzero(owners == head)
         if len(mine):
-            _add_gram(p[head], u[mine], -1.0)
-            _add_gram(a[head], features[mine], 1.0)
+            _add_gram(p[head], u[mine], -sign)
+            _add_gram(a[head], features[mine], sign)
 
 
 @compiled

@@ -27,8 +27,10 @@ def mean_squared_error(
 def cross_entropy(
     xp: Any, outputs: Tensor, readouts: Tensor, targets: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """For imitating a log: the readouts mark the logged arms, and the rewards play no part."""
-    logits = outputs.reshape(readouts.shape)
+    """For imitating a log, where the rewards play no part. A readout is 1 for the logged arm, and
+    −1 for an arm that was not on offer."""
+    logits = outputs.reshape(readouts.shape) + 1e9 * readouts.clip(max=0)
+    readouts = readouts.clip(min=0)
     odds = xp.exp(logits - xp.amax(logits, 1)[:, None])
     chances = odds / odds.sum(1)[:, None]
     loss = -xp.log((chances * readouts).sum(1) + 1e-30).sum()

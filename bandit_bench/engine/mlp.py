@@ -153,20 +153,32 @@ class MLP(Copyable):
         self.backward(seed)
         return float(outputs[0, output])
 
-    def evaluate(self, inputs: Tensor, output: bool) -> Tensor:
-        """The last layer or the last hidden one, (n, 1 or K, ·), for inputs (n, 1 or K, d)."""
-        return self._every_arm(inputs, None if output else self.shape.hidden)[-1]
+    def evaluate(self, inputs: Tensor, output: bool, added: Tensor | None = None) -> Tensor:
+        """The last layer or the last hidden one, (n, 1 or K, ·), for inputs (n, 1 or K, d).
+
+        Each arm's row of `added`, (K, d), is added to its inputs. That sum is never formed.
+        """
+        return self._every_arm(inputs, None if output else self.shape.hidden, added)[-1]
 
     def hidden(self, inputs: Tensor, arm: int) -> Tensor:
         """The last hidden layer for one arm, (n, ·), for inputs (n, d)."""
         product = inputs @ self._acting_layers[0].weights[self.shape.block(arm)]
         return self._activate(self._acting_layers[: self.shape.hidden], inputs, product)[-1]
 
-    def factors(self, inputs: Tensor) -> tuple[Tensor, list[Factor]]:
-        """The outputs, and their gradients in all the weights, without forming any gradient."""
+    def factors(self, inputs: Tensor, arms: Array | None = None) -> tuple[Tensor, list[Factor]]:
+        """The outputs, and their gradients in all the weights, without forming any gradient.
+
+        With `arms`, each row's gradient is for that arm alone.
+        """
         activations = self._every_arm(inputs)
         n, copies, outputs = activations[-1].shape
-        seed = self.backend.put(np.tile(np.eye(outputs), (n, copies, 1)))
+        if arms is None:
+            seed = self.backend.put(np.tile(np.eye(outputs), (n, copies, 1)))
+        else:
+            seed = self.backend.put(np.arange(outputs) == arms[:, None, None] * (outputs > 1))
+            if copies > 1:
+                own = self.backend.put_indices(np.arange(n)), self.backend.put_indices(arms)
+                activations[1:] = [each[own][:, None] for each in activations[1:]]
         factors = []
         for index, delta in self._deltas(self._acting_layers, activations, seed):
             below, deltas = self.backend.get(activations[index]), self.backend.get(delta)
@@ -175,10 +187,13 @@ class MLP(Copyable):
             factors.append(Factor(below, deltas, index == 0 and self.shape.blocks > 1))
         return activations[-1], factors[::-1]
 
-    def _every_arm(self, inputs: Tensor, depth: int | None = None) -> list[Tensor]:
+    def _every_arm(
+        self, inputs: Tensor, depth: int | None = None, added: Tensor | None = None
+    ) -> list[Tensor]:
         first, arms = self._acting_layers[0].weights, self.shape.blocks
         if arms == 1:
             product = _times(inputs, first)
+            product = product if added is None else product + added @ first
         else:
             by_arm = inputs[:, 0] @ first.reshape(arms, -1, first.shape[1])  # (K, n, m)
             product = by_arm.swapaxes(0, 1).reshape(-1).reshape(len(inputs), arms, -1)

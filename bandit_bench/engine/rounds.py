@@ -113,8 +113,9 @@ def predict(
         mean[arm] = _dot(heads[min(arm, last_head), 0], features[row, min(arm, last_copy)])
         variance[arm] = prepared[row, arm]
     for j in range(pending):
-        for arm in range(owners[j], owners[j] + 1 if last_head else arms):
-            variance[arm] -= _dot(u[j], features[row, min(arm, last_copy)]) ** 2
+        owner, sign = owners[j]
+        for arm in range(owner, owner + 1 if last_head else arms):
+            variance[arm] -= sign * _dot(u[j], features[row, min(arm, last_copy)]) ** 2
     for arm in range(arms):
         if variance[arm] < 0:
             variance[arm] = 0
@@ -124,26 +125,29 @@ def predict(
 @compiled
 def update(
     row: int, arm: int, reward: float, features: Array, solved: Array,
-    heads: Array, terms: Array, owners: Array, pending: int,
+    heads: Array, terms: Array, owners: Array, pending: int, sign: int,
 ) -> None:  # fmt: skip
-    """Sherman and Morrison's step, kept as a rank-one term. `solved` is Pφ."""
+    """Sherman and Morrison's step, kept as a rank-one term. `solved` is Pφ.
+
+    A sign of −1 takes out a round that was learned before.
+    """
     head, phi = min(arm, len(heads) - 1), features[row, min(arm, features.shape[1] - 1)]
     theta, b, u = heads[head, 0], heads[head, 1], terms[0]
     gain = u[pending]  # A⁻¹φ
     for i in range(len(phi)):
         gain[i] = solved[i]
     for j in range(pending):
-        if owners[j] == head:
-            overlap = _dot(u[j], phi)
+        if owners[j, 0] == head:
+            overlap = owners[j, 1] * _dot(u[j], phi)
             for i in range(len(phi)):
                 gain[i] -= overlap * u[j, i]
-    shrink = 1 / (1 + max(_dot(gain, phi), 0.0))
+    shrink = 1 / max(1 + sign * max(_dot(gain, phi), 0.0), 1e-12)
     error, root = reward - _dot(theta, phi), np.sqrt(shrink)
     for i in range(len(phi)):
-        theta[i] += gain[i] * (error * shrink)
-        b[i] += reward * phi[i]
+        theta[i] += gain[i] * (sign * error * shrink)
+        b[i] += sign * reward * phi[i]
         terms[1, pending, i] = phi[i]
         gain[i] *= root
-    owners[pending] = head
-    theta[-1] += 1
-    b[-1] += error * error * shrink
+    owners[pending, 0], owners[pending, 1] = head, sign
+    theta[-1] += sign
+    b[-1] = max(b[-1] + sign * error * error * shrink, 0.0)

@@ -1,10 +1,6 @@
 """Keeps a user's policy from harming the data, and its mistakes from passing as results."""
 
-import contextlib
 import copy
-import random
-import sys
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,21 +12,6 @@ from bandit_bench.parts import Policy
 _ANSWERS = 200  # from which a policy's chances are sampled
 
 
-@contextlib.contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Makes a policy that draws from `random`, `np.random` or torch repeatable all the same."""
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-
-
 class Guarded:
     """Hands a user's policy copies of what it sees, and checks the arms that it returns."""
 
@@ -40,15 +21,19 @@ class Guarded:
         if isinstance(policy, Policy):  # it looks ahead as ours do, at copies that it makes itself
             self.preview, self.measures = policy.preview, policy.measures
 
-    def select(self, context: Array) -> int:
+    def select(self, context: Array, offered: Array | None = None) -> int:
         self._round += 1
-        arm = self.guarded.select(self._copy(context))
+        arm = self.guarded.select(self._copy(context), *_copies(offered))
         if type(arm) is not int and getattr(arm, "ndim", None) == 0:
             arm = arm.item()
         if isinstance(arm, bool) or not (isinstance(arm, int) and 0 <= arm < self._arms):
             raise BenchError(
                 f"in round {self._round}, {self._name}.select returned {arm!r}; "
                 f"an arm is an integer from 0 to {self._arms - 1}"
+            )
+        if offered is not None and not offered[arm]:
+            raise BenchError(
+                f"in round {self._round}, {self._name}.select returned {arm}, which is not on offer"
             )
         return int(arm)
 
@@ -58,23 +43,25 @@ class Guarded:
     def learn(self, records: Records) -> None:
         self.guarded.learn(copy.deepcopy(records))
 
-    def act(self, contexts: Array) -> Array:
-        arms = np.array(self.guarded.act(contexts.copy()))
+    def act(self, contexts: Array, offered: Array | None = None) -> Array:
+        arms = np.array(self.guarded.act(*_copies(contexts, offered)))
         whole = arms.shape == (len(contexts),) and arms.dtype.kind in "iu"
         if not whole or arms.min() < 0 or arms.max() >= self._arms:
             raise BenchError(
                 f"{self._name}.act returned {arms!r}; it must return an integer "
                 f"from 0 to {self._arms - 1} for each of the {len(contexts):,} contexts"
             )
+        if offered is not None and not offered[np.arange(len(arms)), arms].all():
+            raise BenchError(f"{self._name}.act returned an arm that is not on offer")
         return arms
 
-    def probabilities(self, contexts: Array) -> Array:
+    def probabilities(self, contexts: Array, offered: Array | None = None) -> Array:
         """The policy's own, or else the shares of a copy's answers."""
         if hasattr(self.guarded, "probabilities"):
-            return np.asarray(self.guarded.probabilities(contexts.copy()))
+            return np.asarray(self.guarded.probabilities(*_copies(contexts, offered)))
         twin, counts = copy.deepcopy(self), np.zeros((len(contexts), self._arms))
         for _ in range(_ANSWERS):
-            counts[np.arange(len(contexts)), twin.act(contexts)] += 1
+            counts[np.arange(len(contexts)), twin.act(contexts, offered)] += 1
         return counts / _ANSWERS
 
     def scores(self, contexts: Array) -> Array:
@@ -83,3 +70,7 @@ class Guarded:
     def _copy(self, context: Array) -> Array:
         previewed = not context.flags.writeable and hasattr(self, "preview")
         return context if previewed else context.astype(np.float64)
+
+
+def _copies(*arrays: Array | None) -> list[Array]:
+    return [each.copy() for each in arrays if each is not None]

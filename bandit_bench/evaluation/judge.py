@@ -15,7 +15,7 @@ NETWORK: dict[str, Any] = {
     "L": 2, "m": 100, "k": 100, "init": "he", "dtype": "float32", "trunk": None, "device": "cpu",
     "H": "auto", "start": 0, "steps": "auto", "replay": "shuffle", "batch": 128, "restart": 0.04,
     "optimiser": "adamw", "eta": 3e-3, "tolerance": 0.0, "weight_decay": "auto", "average": 0.97,
-    "relevance": True,
+    "relevance": True, "window": None,
 }  # fmt: skip
 _LEAST_PROPENSITY = 1e-3  # that an estimate may take
 

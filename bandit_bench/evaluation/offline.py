@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit_bench import engine
 from bandit_bench.evaluation.splits import Split
-from bandit_bench.interface import OfflinePolicy, Outcome, Progress
+from bandit_bench.interface import OfflinePolicy, Outcome, Problem, Progress
 from bandit_bench.parts import Layers, Pessimist, Policy
 
 _MIXED = 10  # evenly spaced policies that stand for a mixture
@@ -31,7 +31,7 @@ def stream(policy: OfflinePolicy, split: Split, progress: Progress = int) -> Out
         if stop > streamed:
             policy.learn(split.log[streamed:stop])
         learned, streamed = perf_counter(), stop
-        policies.append(policies[-1] if frozen else policy.act(split.contexts))
+        policies.append(policies[-1] if frozen else policy.act(split.contexts, split.offered))
         learning.append(learning[-1] + learned - began)
         acting += perf_counter() - learned
         progress(stop)
@@ -57,12 +57,14 @@ def stream(policy: OfflinePolicy, split: Split, progress: Progress = int) -> Out
     return measures | split.facts, {"round": np.array(rounds), metric: curve}
 
 
-def diagnostics(policy: OfflinePolicy, split: Split, arms: int) -> dict[str, Any]:
+def diagnostics(policy: OfflinePolicy, split: Split, problem: Problem) -> dict[str, Any]:
     """At the policy's own depth and λ, where it has them."""
     parts = own.parts.each() if (own := _made_of_parts(policy)) else []
     depth = next((part.L for part in parts if isinstance(part, Layers)), 2)
     lam = next((part.lam for part in parts if hasattr(part, "lam")), 1.0)
+    arms = problem.arms
     sample = split.log.contexts[: max(1, _NTK_INPUTS // arms)]
+    sample = problem.of_arms(sample) if problem.shared else sample
     dimension = engine.kernels.effective_dimension(sample, arms, depth, lam)
     return {"effective_dimension": dimension, "ntk_inputs": len(sample) * arms}
 

@@ -23,6 +23,7 @@ _HELD_OUT_ROWS = 200_000  # at the most, for a user's
 class Split:
     log: Records
     contexts: Array  # of the held-out rows
+    offered: Array | None  # there
     metric: str
     judge: Callable[[list[Array]], dict[str, Any]]  # takes the arms of each policy in a mixture
     facts: dict[str, Any]
@@ -44,7 +45,7 @@ def sizes(world: World, rounds: int) -> tuple[int, int]:
 def split(world: World, behaviour: Behaviour, rounds: int, rng: np.random.Generator) -> Split:
     n, tested = sizes(world, rounds)
     if isinstance(world, Log):
-        whole, known = world.records(n + tested, rng), world.propensity is not None
+        whole, known = world.records(world.ordered(n + tested, rng)), world.propensity is not None
         log, held_out = whole[:n], whole[n:]
         judge = Judge(world.problem(n), log, held_out, rng)
         if not known:
@@ -53,17 +54,20 @@ def split(world: World, behaviour: Behaviour, rounds: int, rng: np.random.Genera
             "propensities": "logged" if known else "estimated",
             "tested": tested,
         }
-        return Split(log, held_out.contexts, "value", judge, facts)
+        return Split(log, held_out.contexts, held_out.offered, "value", judge, facts)
 
     same_draw = copy.deepcopy(rng)
-    bandit, view = world.checked_draw(n + tested, rng), None
-    if behaviour.adaptive:
-        unit = world.encoded("unit")
-        view = (bandit if unit is world else unit.draw(n, same_draw)).contexts[:n]
-    log, kappa = behaviour.log(bandit, n, rng, view)
+    bandit, view = world.bandit(n, rng, tested), None
+    if behaviour.adaptive and (unit := world.encoded("unit")) is not world:
+        view = unit.bandit(n, same_draw, tested).contexts[:n]
+    # A simulator's later contexts depend on its arms, so the behaviour plays those rounds too.
+    played, coverage = behaviour.log(bandit, n + tested * bandit.live, rng, view)
+    contexts = played.contexts[n:] if bandit.live else bandit.contexts[n:]
 
     def by_truth(policies: list[Array]) -> dict[str, Any]:
         return {"suboptimality": float(np.mean([bandit.regrets(arms, n) for arms in policies]))}
 
-    facts = {"kappa": kappa, "tested": tested}
-    return Split(log, bandit.contexts[n:], "suboptimality", by_truth, facts)
+    least = float(coverage[:n].min())
+    facts = {"kappa": 1 / least if least else math.inf, "tested": tested}
+    offered = bandit.offered(slice(n, n + tested))
+    return Split(played[:n], contexts, offered, "suboptimality", by_truth, facts)

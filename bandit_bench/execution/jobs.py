@@ -1,5 +1,6 @@
 """Joins settings to their data, before any work: bad input is found here, and named once."""
 
+import inspect
 import json
 import logging
 import math
@@ -10,6 +11,7 @@ from bandit_bench.config.settings import Settings
 from bandit_bench.evaluation import splits
 from bandit_bench.execution import identity, provenance
 from bandit_bench.execution.store import Header
+from bandit_bench.user_code import locate, require_offered
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,12 @@ def forecast(settings: Settings, rounds: int | None = None) -> float:
     return sum(part.seconds(problem, asked) for part in settings.algo.parts)
 
 
+def require_offers(settings: Settings, policy: Any) -> None:
+    """A function that makes a policy cannot be checked until it has made one."""
+    if settings.world.offers and inspect.isclass(policy):
+        require_offered(policy, "select" if settings.mode == "online" else "act")
+
+
 class JobMaker:
     """Reads each table once, however many jobs use it."""
 
@@ -49,6 +57,9 @@ class JobMaker:
         if settings.metric == "suboptimality" and settings.behaviour.adaptive:
             world.encoded("unit")  # fitted here once, and not by each worker
         settings = replace(settings, world=world)
+        require_offers(
+            settings, locate(settings.algo.transcription or settings.algo.target, "algo")
+        )
         available, notes = _rounds(settings)
         about = environment | self._about | (extra or {})
         if (rounds := self._rounds_that_fit(settings, available)) < available:
@@ -91,12 +102,12 @@ class JobMaker:
 def _rounds(settings: Settings) -> tuple[int, list[str]]:
     """As many of the rounds asked for as the world has, and what to tell the user."""
     rounds, rows = settings.rounds, settings.world.rows()
-    if rows is None or (settings.mode == "online" and rows >= rounds):
-        return rounds, []
     if settings.mode == "online":
-        return rows, [f"the table has {rows:,} rows, so it is played once through: {rows:,} rounds"]
+        return settings.world.playable(rounds)
+    if rows is None:
+        return rounds, []
     length, tested = splits.sizes(settings.world, rounds)
     note = f"of {rows:,} rows, {length:,} form the log and {tested:,} others are held out"
-    if (unused := rows - length - tested) and not settings.world.knows_truth:
+    if (unused := rows - length - tested) and settings.metric == "value":
         note += f"; raise rounds to learn from the other {unused:,}"
     return length, [note]

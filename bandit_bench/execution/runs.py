@@ -18,7 +18,9 @@ from bandit_bench.config.settings import Settings
 from bandit_bench.errors import BenchError
 from bandit_bench.evaluation import guards, offline, online
 from bandit_bench.evaluation.behaviour import Behaviour
+from bandit_bench.evaluation.feedback import Feedback
 from bandit_bench.evaluation.splits import split
+from bandit_bench.execution.jobs import require_offers
 from bandit_bench.interface import Outcome, Problem, Progress
 from bandit_bench.worlds import SimulatedBandit
 
@@ -39,19 +41,21 @@ def perform(settings: Settings, seed: int, progress: Progress = int) -> tuple[An
     user_code.locate(algo.transcription or algo.target, "algo._target_")
     if settings.device != "cpu" or any(part.code() for part in algo.parts):
         importlib.import_module("torch")
-    seeded = guards.seeded_globals(seed) if settings.user_code() else contextlib.nullcontext()
+    seeded = user_code.seeded_globals(seed) if settings.user_code() else contextlib.nullcontext()
     with machine.one_thread(), seeded:
         if algo.recipe and not algo.transcription:
-            _rehearse(settings, problem.per_arm)
+            _rehearse(settings, problem)
         policy = algo.make(problem, own)
         if not algo.built_in:
+            require_offers(settings, type(policy))
             policy = guards.Guarded(policy, problem)
         if settings.mode == "online":
-            bandit = world.checked_draw(settings.rounds, draws)
-            return policy, online.play(policy, bandit, settings.lookahead, progress)
+            bandit = world.bandit(settings.rounds, draws)
+            outcome = online.play(policy, bandit, settings.lookahead, progress, settings.feedback)
+            return policy, outcome
         rows = split(world, settings.behaviour, settings.rounds, draws)
         measures, steps = offline.stream(policy, rows, progress)
-        return policy, (measures | offline.diagnostics(policy, rows, problem.arms), steps)
+        return policy, (measures | offline.diagnostics(policy, rows, problem), steps)
 
 
 def attempt(
@@ -91,16 +95,18 @@ def exit_as_error() -> Iterator[None]:
         os._exit = _exit
 
 
-def _rehearse(settings: Settings, per_arm: bool) -> None:
+def _rehearse(settings: Settings, real: Problem) -> None:
     """Plays a toy problem, so that loading compiled code and waking a GPU are not timed."""
-    algo, problem, rng = settings.algo, Problem(2, 3, 80, per_arm), np.random.default_rng(0)
+    algo, rng = settings.algo, np.random.default_rng(0)
+    problem = Problem(2, 3, 80, real.per_arm, None if real.items is None else rng.random((2, 2)))
     small = {k: v for part in algo.parts for k, v in part.small.items() if k in algo.arguments}
-    rewards = rng.random((80, 2))
+    small |= {"window": 20} if algo.arguments.get("window") else {}
+    rewards, late = rng.random((80, 2)), settings.feedback.changed()
     bandit = SimulatedBandit(rng.random((80, *problem.context_shape), np.float32), rewards, rewards)
     with contextlib.suppress(Exception):  # the run itself will say what is wrong
         policy = algo.make(problem, rng, **small)
         if settings.mode == "online":
-            online.play(policy, bandit)
+            online.play(policy, bandit, feedback=Feedback(delay=3 * bool(late)))
         else:
             policy.learn(Behaviour(epsilon=1).log(bandit, 80, rng)[0])
             policy.act(bandit.contexts)

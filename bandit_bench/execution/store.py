@@ -16,10 +16,11 @@ from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
 from bandit_bench.scratch import atomically
 
-FORMAT = 1
+FORMAT = 2
 DIGEST = "digest.parquet"  # many runs with thinned curves, for publishing
 _KEY = b"bandit_bench"
 _CURVE_POINTS = 150
+_METRICS = ("regret", "suboptimality", "value", "reward")
 
 
 def fingerprint(value: object) -> str:
@@ -53,24 +54,27 @@ class Header:
 class Run:
     header: Header
     measures: dict[str, Any]  # the outcome and the timings
-    # Online: arm, reward and regret for each round. Offline: a row for each checkpoint.
+    # Online, a row for each round. Offline, one for each checkpoint.
     steps: dict[str, Array] = field(default_factory=dict)
 
     @property
     def metric(self) -> str:
-        return next(name for name in ("regret", "suboptimality", "value") if name in self.measures)
+        return next(name for name in _METRICS if name in self.measures)
 
     def thinned(self) -> "Run":
-        """The run with only its curve: the metric against `round`. Online, it counts the pulls."""
-        if "round" in self.steps:
-            return Run(
-                self.header, self.measures, {k: self.steps[k] for k in ("round", self.metric)}
-            )
-        total = np.cumsum(self.steps["regret"], dtype=np.float64)
+        """The run with only its curve: the metric against `round`, and online the `seconds` too.
+
+        Online, it counts the pulls. A replay's curve is its mean reward so far.
+        """
+        metric, steps = self.metric, self.steps
+        if "round" in steps:
+            return self
+        total = np.cumsum(steps.get("regret", steps.get("reward", ())), dtype=np.float64)
         rounds = np.unique(np.linspace(0, len(total), _CURVE_POINTS + 1)[1:].round().clip(1))
         rounds = rounds.astype(np.int64)
-        pulls = np.bincount(self.steps["arm"], minlength=len(self.header.arms)).tolist()
-        curve = {"round": rounds, "regret": total[rounds - 1]}
+        pulls = np.bincount(steps["arm"], minlength=len(self.header.arms)).tolist()
+        curve = {"round": rounds, metric: total[rounds - 1] / (rounds if metric == "value" else 1)}
+        curve |= {"seconds": steps["seconds"][rounds - 1]} if "seconds" in steps else {}
         return Run(self.header, self.measures | {"pulls": pulls}, curve)
 
 
@@ -87,6 +91,7 @@ def digest(runs: Iterable[Run]) -> bytes:
         "run": [_canonical(_describe(run)) for run in thin],
         "round": [run.steps["round"] for run in thin],
         "curve": [run.steps[run.metric].astype(np.float64) for run in thin],
+        "seconds": [run.steps.get("seconds", np.zeros(0, np.float32)) for run in thin],
     }
     return _parquet(columns, {"runs": None})
 
@@ -109,23 +114,26 @@ def read(path: Path) -> list[Run]:
         if stated != fingerprint(content) or table.shape != tuple(content["shape"]):
             raise ValueError("its checksum does not match")
         if content["runs"] is None:
-            return [_from_digest(row) for row in table.to_pylist()]
-        (described,) = content["runs"]
-        steps = {name: table[name].to_numpy() for name in content["columns"]}
-        return [Run(Header(**described["header"]), described["measures"], steps)]
+            runs = [_from_digest(row) for row in table.to_pylist()]
+        else:
+            (described,) = content["runs"]
+            steps = {name: table[name].to_numpy() for name in content["columns"]}
+            runs = [Run(Header(**described["header"]), described["measures"], steps)]
+        return [*map(_from_format_1, runs)] if content["format"] == 1 else runs
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise BenchError(f"{path.name} is damaged ({str(error).strip()[:100]})") from None
 
 
-def read_folder(folder: Path) -> tuple[list[Run], list[str]]:
-    """Each run once, thinned, and a line for each Parquet file that is damaged or foreign."""
+def read_folder(folder: Path, thinned: bool = True) -> tuple[list[Run], list[str]]:
+    """Each run once, and a line for each Parquet file that is damaged or foreign."""
     if not folder.is_dir():
         raise BenchError(f"there is no folder {str(folder)!r}")
     runs: dict[tuple[str, int], Run] = {}
     problems = []
     for path in sorted(folder.glob("*.parquet"), key=lambda path: (path.name != DIGEST, path)):
         try:
-            runs |= {(run.header.group, run.header.seed): run.thinned() for run in read(path)}
+            for run in read(path):
+                runs[run.header.group, run.header.seed] = run.thinned() if thinned else run
         except BenchError as error:
             problems.append(f"{error}; it is left out")
     return list(runs.values()), problems
@@ -143,6 +151,16 @@ def _from_digest(row: dict[str, Any]) -> Run:
     described = json.loads(row["run"])
     run = Run(Header(**described["header"]), described["measures"])
     run.steps.update({"round": np.array(row["round"]), run.metric: np.array(row["curve"])})
+    if row.get("seconds"):
+        run.steps["seconds"] = np.array(row["seconds"], np.float32)
+    return run
+
+
+def _from_format_1(run: Run) -> Run:
+    """Every table had one right arm a row, so a uniform policy's regret follows from its size."""
+    header = run.header
+    if run.metric == "regret" and header.table != "synthetic":
+        run.measures["uniform_regret"] = header.config["rounds"] * (1 - 1 / len(header.arms))
     return run
 
 

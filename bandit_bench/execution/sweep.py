@@ -24,10 +24,11 @@ from bandit_bench.execution.results import Results
 from bandit_bench.execution.runs import attempt, exit_as_error
 from bandit_bench.execution.store import Header, Run
 from bandit_bench.interface import Outcome
+from bandit_bench.worlds.tables import TableWorld
 
 log = logging.getLogger(__name__)
 
-_BYTES_A_ROUND = 20  # in a stored run, at the most
+_BYTES_A_ROUND = 32  # in a stored run, at the most
 Pending = list[tuple[Job, Header]]
 
 
@@ -99,6 +100,7 @@ def _only_named(settings: Settings) -> bool:
             settings.algo.target,
             settings.algo.arguments,
             f"{type(settings.world).__module__}.",
+            settings.world.identity(),
         ]
         return '"__main__.' not in json.dumps(named)
     except TypeError:
@@ -127,7 +129,7 @@ def _in_workers(
     for index, (job, header) in todo.items():
         settings, world = job.settings, job.settings.world
         path = None
-        if world.rows():  # the workers map this file into memory, and so share one copy of a table
+        if isinstance(world, TableWorld):  # the workers map this file, and so share one copy
             if (path := files.get(key := f"{world}{world.checksum}")) is None:
                 path = files[key] = working.resolve() / f"world-{workers}-{len(files)}"
                 joblib.dump(world, path)

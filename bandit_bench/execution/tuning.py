@@ -36,7 +36,7 @@ def tune(
         }
         if not means:
             continue
-        best = min(means, key=means.__getitem__)
+        best = (max if jobs[0].settings.metric == "reward" else min)(means, key=means.__getitem__)
         choices, winner = grid[best]
         rows = [
             {"algo": winner.algo.name, "data": winner.data, "protocol": winner.protocol}

@@ -27,6 +27,11 @@ class Features(PolicyPart):
         features = self.transform(contexts)
         return features if features.ndim == 3 else features[:, None]
 
+    def of_arms(self, contexts: Array, arms: Array) -> Array:
+        """φ of one arm in each round, (n, D)."""
+        features = self(contexts)
+        return features[:, 0] if features.shape[1] == 1 else features[np.arange(len(arms)), arms]
+
     def size(self, problem: Problem) -> tuple[int, bool]:
         """For forecasts: about how many there are, and whether each arm has its own."""
         return problem.features, problem.per_arm

@@ -15,11 +15,12 @@ from bandit_bench.user_code import locate
 
 
 class Layers(Features):
-    """They stay as they start; `Network` trains them. There are four layouts.
+    """They stay as they start; `Network` trains them. There are five layouts.
 
     heads:   one context, one trunk, an output for each arm
     blocks:  one context, placed in block a of a K·d input for arm a; one output
     onehot:  one context, followed by a one-hot of the arm; one output
+    items:   one context, followed by the arm's item; one output
     per arm: each arm's own context; one output
     """
 
@@ -44,7 +45,7 @@ class Layers(Features):
 
     def unused(self, per_arm: bool) -> Iterator[tuple[str, str]]:
         if per_arm:
-            yield "layout", "where each arm has its own context"
+            yield "layout", "where each arm has its own context or item"
         if self.trunk is not None:
             yield "L m k init", "with algo.trunk"
         if self.L == 1 and self.init == "he":
@@ -60,7 +61,7 @@ class Layers(Features):
         return [] if named is None else [locate(named, "algo.trunk")]
 
     def size(self, problem: Problem) -> tuple[int, bool]:
-        return self.k, problem.per_arm or self.layout != "heads"
+        return self.k, problem.shared or self.layout != "heads"
 
     def seconds(self, problem: Problem, asked: int) -> float:
         copies = problem.arms if self.size(problem)[1] else 1
@@ -68,7 +69,7 @@ class Layers(Features):
 
     def pass_seconds(self, problem: Problem) -> float:
         """The time for one operation on each weight that an arm's input meets."""
-        shapes = itertools.pairwise([problem.features, *self.widths])
+        shapes = itertools.pairwise([problem.arm_features, *self.widths])
         return sum(rows * columns for rows, columns in shapes) / machine.flops(self.device)
 
     @property
@@ -79,8 +80,8 @@ class Layers(Features):
         super().begin(problem, rng)
         self.heads = not self.size(problem)[1]
         self.outputs = (problem.arms if self.heads else 1) if output else 0
-        self.blocks = problem.arms if self.layout == "blocks" and not problem.per_arm else 1
-        self.onehot = self.layout == "onehot" and not problem.per_arm
+        self.blocks = problem.arms if self.layout == "blocks" and not problem.shared else 1
+        self.onehot = self.layout == "onehot" and not problem.shared
         self.bias = self.init == "he"  # then the features end in a constant too
         self.backend = engine.backend.backend_for(self.device, self.dtype, self.trunk is not None)
         self.inputs = self.arm_inputs(np.zeros(problem.context_shape), 0).size
@@ -100,18 +101,32 @@ class Layers(Features):
 
     def transform(self, contexts: Array) -> Array:
         """The last hidden layer in float64."""
-        return self.as_features(self.core.evaluate(self._put(contexts), output=False))
+        return self.as_features(self._evaluate(contexts, output=False))
+
+    def of_arms(self, contexts: Array, arms: Array) -> Array:
+        if not self.problem.shared or type(self).transform is not Layers.transform:
+            return super().of_arms(contexts, arms)
+        inputs = self.backend.put(self.own_inputs(contexts, arms)[:, None])
+        return self.as_features(self.core.evaluate(inputs, output=False))[:, 0]
 
     def predict(self, contexts: Array) -> Array:
         """f, (n, K)."""
-        return self._as_predictions(self.core.evaluate(self._put(contexts), output=True))
+        return self._as_predictions(self._evaluate(contexts, output=True))
 
     def gradients(self, contexts: Array) -> tuple[Array, list["engine.mlp.Factor"]]:
         """f, and ∇f layer by layer."""
         outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
+    def own_inputs(self, contexts: Array, arms: Array) -> Array:
+        """`arm_inputs` for many rounds."""
+        rows = self.problem.of_arms(contexts, arms[:, None])[:, 0]
+        marks = [np.arange(self.problem.arms) == arms[:, None]] * self.onehot
+        return self.as_inputs(np.hstack([rows, *marks]))
+
     def arm_inputs(self, context: Array, arm: int) -> Array:
+        if self.problem.items is not None:
+            return self.as_inputs(np.concatenate([context, self.problem.items[arm]]))
         if self.onehot:
             return self.as_inputs(np.append(context, np.arange(self.problem.arms) == arm))
         return self.as_inputs(context[arm] if self.problem.per_arm else context)
@@ -130,8 +145,19 @@ class Layers(Features):
     def _as_predictions(self, outputs: "engine.backend.Tensor") -> Array:
         return self.backend.get(outputs).reshape(len(outputs), -1).astype(np.float64)
 
+    def _evaluate(self, contexts: Array, output: bool) -> "engine.backend.Tensor":
+        items, core = self.problem.items, self.core
+        if items is None or not isinstance(core, engine.mlp.MLP):
+            return core.evaluate(self._put(contexts), output)
+        x = self.as_inputs(np.pad(contexts, [(0, 0), (0, items.shape[1])])[:, None])
+        z = self.as_inputs(np.pad(items, [(0, 0), (self.problem.features, 0)]))
+        z = z - self.as_inputs(np.zeros(self.problem.arm_features))  # a shift must count once
+        return core.evaluate(self.backend.put(x), output, self.backend.put(z))
+
     def _put(self, contexts: Array) -> "engine.backend.Tensor":
         rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
+        if self.problem.items is not None:
+            rows = self.problem.of_arms(contexts)
         if self.onehot:
             marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
             rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)

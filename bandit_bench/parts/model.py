@@ -1,8 +1,8 @@
 """What every reward model does, and the cache that lets one work a block of rounds at a time."""
 
 import sys
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ from bandit_bench.interface import Array, Problem, Records
 from bandit_bench.parts.estimate import Estimate
 from bandit_bench.parts.features import Features
 from bandit_bench.parts.needs import PolicyPart
+
+_MOST_INPUTS = 2**14  # prepared at once, where each arm has its own
+_EXPECTED = 256  # played rounds that are prepared at once
 
 
 class RewardModel(PolicyPart):
@@ -28,8 +31,10 @@ class RewardModel(PolicyPart):
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         self.problem, self.rng = problem, rng
         self.features.begin(problem, rng, **options)
-        self.batch = max(1, 2048 // (problem.arms if problem.per_arm else 4))
+        self.batch = max(1, 2048 // (problem.arms if problem.shared else 4))
+        self.block = min(self.block, _MOST_INPUTS // problem.arms) if problem.shared else self.block
         self.rows: dict[int, int] = {}  # of the previewed contexts, by their identities
+        self.expected: dict[tuple[int, int], int] = {}  # likewise, with the arm that was played
         self._single: object = None  # or the content of the one that was prepared alone
 
     def fit(self, records: Records) -> None:
@@ -58,17 +63,45 @@ class RewardModel(PolicyPart):
     def prepare(self, contexts: Array) -> None:
         """Does for these contexts what needs no reward. `row` then finds each among them."""
 
-    def preview(self, contexts: Array) -> Iterator[Array]:
-        """Yields a read-only copy of each context, prepared a block at a time."""
+    def prepare_played(self, contexts: Sequence[Array], arms: Array) -> None:
+        """The same for rounds that will only be learned from. `expected` then has their rows."""
+
+    def preview(self, contexts: Array, lasting: Callable[[int], int] = int) -> Iterator[Array]:
+        """Yields a read-only copy of each context, prepared a block at a time.
+
+        `lasting` gives the rounds that will be played until so many more rewards have come.
+        """
         done = 0
         while done < len(contexts):
-            block = np.array(contexts[done : done + min(self.block, self.features.rounds_left)])
+            size = min(self.block, lasting(min(self.block, self.features.rounds_left)))
+            block = np.array(contexts[done : done + size])
             block.flags.writeable = False
             self.prepare(self.checked(block))
             self._held = list(block)  # so that no other array can take one of their identities
             self.rows, self._single = dict(zip(map(id, self._held), count())), None
             done += len(block)
             yield from self._held
+
+    def expect(self, played: Iterable[tuple[Array, int, float]]) -> None:
+        """Prepares the first of these rounds for `update`. Their contexts must not change."""
+        self._awaited, arms, _ = zip(*islice(played, self._expected_at_once()), strict=True)
+        self.prepare_played(self._awaited, np.array(arms))
+        self.expected = dict(zip(zip(map(id, self._awaited), arms, strict=True), count()))
+
+    def in_turn(self, records: Records) -> Iterator[tuple[Array, int, float]]:
+        """Yields each record for `update`, prepared a block at a time."""
+        done = 0
+        while done < len(records):
+            block = records[done : done + self._expected_at_once()]
+            contexts = np.array(block.contexts)
+            contexts.flags.writeable = False
+            played = list(zip(contexts, block.arms.tolist(), block.rewards.tolist(), strict=True))
+            self.expect(played)
+            done += len(block)
+            yield from played
+
+    def _expected_at_once(self) -> int:
+        return min(_EXPECTED, self.features.rounds_left)
 
     def row(self, context: Array) -> int:
         """Where the context is among those prepared. Any other is prepared now, alone."""
@@ -82,7 +115,7 @@ class RewardModel(PolicyPart):
 
     def forget(self) -> None:
         """Must follow whatever outdates the prepared contexts."""
-        self.rows, self._single = {}, None
+        self.rows, self.expected, self._single = {}, {}, None
 
     def checked(self, contexts: Array) -> Array:
         if contexts.shape[1:] != (shape := self.problem.context_shape):
@@ -90,4 +123,5 @@ class RewardModel(PolicyPart):
         return contexts
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"rows": {}, "_held": []}  # a copy's arrays have other identities
+        """A copy's arrays have other identities."""
+        return vars(self) | {"rows": {}, "_held": [], "expected": {}, "_awaited": []}

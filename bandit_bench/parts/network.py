@@ -16,6 +16,7 @@ from bandit_bench.parts.layers import Layers
 from bandit_bench.parts.schedules import Epochs
 
 _CHUNK = 1024  # rows in a forward pass over the history: enough for BLAS, few enough for the cache
+_LARGE = 10  # an input whose typical size is above this is standardised
 _STEP_SECONDS = 4e-5  # the interpreter's share of a training step
 _STEP_PASSES = 100  # the optimiser is bound by memory, and costs about so many operations a weight
 
@@ -25,7 +26,7 @@ class Network(Layers):
 
     epochs: Epochs = Epochs()
     restart: Share = 0.04  # how far back to w⁰ the weights move before each training
-    rescale: bool = True  # rewards are centred and scaled
+    rescale: bool = True  # rewards are centred and scaled, and so are inputs that are large
     optimiser: Literal["descent", "adamw"] = "adamw"
     loss: Literal["sum", "mean"] = "sum"  # of the squared errors, which sets descent's scale
     eta: Positive = 3e-3  # η
@@ -72,10 +73,12 @@ class Network(Layers):
         candidates: int = 0,
     ) -> None:
         """`candidates` is how many contexts a round stores, where the loss compares several."""
+        self._standard: tuple[Array, Array] | None = None  # a shift and a scale for each input
         super().begin(problem, rng, output)
         inputs = (candidates, self.inputs) if candidates else (self.inputs,)
         readout = candidates or self.outputs or self.width
-        self.history = engine.history.History(problem.rounds, inputs, readout, self.backend)
+        rounds = self.epochs.kept(problem.rounds)
+        self.history = engine.history.History(rounds, inputs, readout, self.backend)
         squares = {"sum": engine.losses.squared_error, "mean": engine.losses.mean_squared_error}
         loss, fixed = objective or squares[self.loss], self.epochs.fixed_batch()
         self._trainer = engine.trainer.Trainer(
@@ -83,7 +86,13 @@ class Network(Layers):
         )
         self._epoch_length = self.rounds_left = self.epochs.length(0)
         self.centre = 0.5 if self.rescale else 0.0
-        self._seconds, self._steps = 0.0, 0
+        self.played, self._seconds, self._steps = 0, 0.0, 0
+
+    def as_inputs(self, contexts: Array) -> Array:
+        inputs = super().as_inputs(contexts)
+        return (
+            inputs if self._standard is None else (inputs - self._standard[0]) / self._standard[1]
+        )
 
     def update(self, context: Array, arm: int, reward: float, theta: Array | None = None) -> bool:
         """Without an output layer, the round is predicted through its own θᵢ (equation 3.3)."""
@@ -110,14 +119,17 @@ class Network(Layers):
 
     def train(self) -> bool:
         """Closes the epoch, wherever it stands. Returns whether the weights were trained."""
-        played, length = self.history.count, self._epoch_length - self.rounds_left
-        self._epoch_length = self.rounds_left = self.epochs.length(played)
-        steps = self.epochs.steps_after(played, length)
+        length = self._epoch_length - self.rounds_left
+        self.played += length
+        self._epoch_length = self.rounds_left = self.epochs.length(self.played)
+        self.history.keep_last(played := self.epochs.kept(self.played))
+        steps = self.epochs.steps_after(self.played, length)
         if not steps or not length:
             return False
         began = perf_counter()
         if self.rescale:
             self.centre, self.unit = reward_scale(self.history.rewards[:played])
+            self._standardise(min(length, played))
         rows = self.epochs.batches(played, length, steps, self.rng)
         targets = self._targets() - self.history.offsets[:played]
         self._steps += self._trainer.train(rows, targets, steps)  # waits for the device
@@ -127,13 +139,27 @@ class Network(Layers):
     def past(self) -> Iterator[tuple[int, Array, Array]]:
         history, targets = self.history, self._targets()
         inputs, _ = history.on_device()
-        order = np.argsort(history.arms[: history.count], kind="stable")
-        bounds = np.searchsorted(history.arms[order], np.arange(self.problem.arms + 1))
+        arms = history.arms[: history.count] * (self.problem.items is None)  # items need no sorting
+        order = np.argsort(arms, kind="stable")
+        bounds = np.searchsorted(arms[order], np.arange(self.problem.arms + 1))
         for arm, (start, stop) in enumerate(itertools.pairwise(bounds)):
             for first in range(start, stop, _CHUNK):
                 rows = order[first : min(first + _CHUNK, stop)]
                 chosen = self.backend.rows(inputs, self.backend.put_indices(rows))
                 yield arm, self.as_features(self.core.hidden(chosen, arm)), targets[rows]
+
+    def _standardise(self, newest: int) -> None:
+        """A simulator's contexts come unencoded, and may be in any unit."""
+        inputs = self.history.inputs[: self.history.count]
+        sizes = np.abs(inputs[-min(newest, 64) :]).reshape(-1, self.inputs)
+        if sizes.max() <= _LARGE or not (large := np.median(sizes, axis=0) > _LARGE).any():
+            return
+        rows = inputs.reshape(-1, self.inputs)
+        mean, deviation = rows.mean(axis=0, dtype=float), rows.std(axis=0, dtype=float)
+        shift, scale = mean * large, np.where(large, deviation + 1e-3 * np.abs(mean), 1)
+        self.history.transform(shift, scale)
+        before = self._standard or (np.zeros(1), np.ones(1))
+        self._standard = before[0] + before[1] * shift, before[1] * scale
 
     def _targets(self) -> Array:
         return (self.history.rewards[: self.history.count] - self.centre) / self.unit

@@ -1,5 +1,6 @@
 """Reward models whose mean is a network's own output, f."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from time import perf_counter
 from typing import Any, Literal
@@ -13,6 +14,8 @@ from bandit_bench.parts.estimate import Estimate
 from bandit_bench.parts.layers import Layers
 from bandit_bench.parts.model import RewardModel
 from bandit_bench.parts.network import Network
+
+_CHUNK = 256  # rounds whose gradients are taken at once
 
 
 class Predictions(RewardModel):
@@ -52,8 +55,7 @@ class Gradients(Predictions):
 
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng, **options)
-        kind = engine.gradients.Full if self.covariance == "full" else engine.gradients.Diagonal
-        self.uncertainty = kind(self.features.mlp, problem, self.lam)
+        self._start_afresh()
         self.block = self.batch = self.uncertainty.block
         self._seconds = 0.0
 
@@ -66,26 +68,54 @@ class Gradients(Predictions):
         self._seconds += perf_counter() - began
         self.uncertainty.prepare(factors)
 
+    def prepare_played(self, contexts: Sequence[Array], arms: Array) -> None:
+        self._expect(self.features.own_inputs(np.array(contexts), arms), arms)
+
     def estimate(self, context: Array) -> Estimate:
         row = self.row(context)
         return _Bounded(self._means[row].copy(), self, row)
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        self.uncertainty.update(self.row(context), arm)
-        super().update(context, arm, reward)
+        if self.expected and (row := self.expected.get((id(context), arm))) is not None:
+            self.uncertainty.update_expected(row, arm)
+        else:
+            self.uncertainty.update(self.row(context), arm)
+        if self.features.update(context, arm, reward):
+            self.forget()
+            self._slide()
 
     def fit(self, records: Records) -> None:
         super().fit(records)
-        for start in range(0, len(records), self.block):
-            block = records[start : start + self.block]
-            self.uncertainty.prepare(self.features.gradients(block.contexts)[1])
-            for row, arm in enumerate(block.arms.tolist()):
-                self.uncertainty.update(row, arm)
+        if not self._slide():
+            self._add(self.features.own_inputs(records.contexts, records.arms), records.arms)
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
         self.forget()
         means, factors = self.features.gradients(contexts)
         return means, self.uncertainty.assess(factors)
+
+    def _start_afresh(self) -> None:
+        kind = engine.gradients.Full if self.covariance == "full" else engine.gradients.Diagonal
+        self.uncertainty = kind(self.features.mlp, self.problem, self.lam)
+
+    def _slide(self) -> bool:
+        """Once rounds have left the network's window, Z is made of those that are still in it."""
+        network = self.features
+        if not isinstance(network, Network) or network.played <= (kept := network.history.count):
+            return False
+        self._start_afresh()
+        self._add(network.history.inputs[:kept], network.history.arms[:kept])
+        return True
+
+    def _add(self, inputs: Array, arms: Array) -> None:
+        for start in range(0, len(arms), _CHUNK):
+            self._expect(inputs[start : start + _CHUNK], chunk := arms[start : start + _CHUNK])
+            for row, arm in enumerate(chunk.tolist()):
+                self.uncertainty.update_expected(row, arm)
+
+    def _expect(self, inputs: Array, arms: Array) -> None:
+        mlp = self.features.mlp
+        self.uncertainty.expect(mlp.factors(mlp.backend.put(inputs[:, None]), arms)[1], arms)
 
 
 class _Bounded(Estimate):

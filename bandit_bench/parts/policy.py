@@ -55,8 +55,9 @@ class Policy:
         self.first_pulls.begin(problem)
 
     def select(self, context: Array, offered: Array | None = None) -> int:
-        if self.t < self.first_pulls.rounds:
-            return self.first_pulls.pull(self._arms(offered))
+        pulls = self.first_pulls
+        if pulls.open and (forced := pulls.pull(self._arms(offered))) is not None:
+            return forced
         estimate = self.model.estimate(context)
         estimate.t = self.t
         if offered is None:
@@ -69,8 +70,8 @@ class Policy:
         if not (0 <= arm < self.problem.arms and math.isfinite(reward)):
             raise self._bad_record(arm, reward)
         self.model.update(context, arm := index(arm), reward)  # True would index as a mask
-        if self.t < self.first_pulls.rounds:
-            self.first_pulls.rewarded[arm] += 1
+        if self.first_pulls.open:
+            self.first_pulls.reward(arm)
         self.t += 1
 
     def preview(self, contexts: Array) -> Iterator[Array]:
@@ -91,9 +92,7 @@ class Policy:
 
     def learn(self, records: Records) -> None:
         """`update` for many rounds, in the order in which they were played."""
-        records = self._in_order(records)
-        contexts = self.preview(records.contexts)
-        for record in zip(contexts, records.arms.tolist(), records.rewards.tolist(), strict=True):
+        for record in self.model.in_turn(self._in_order(records)):
             self.update(*record)
 
     def scores(self, contexts: Array) -> Array:
@@ -119,8 +118,8 @@ class Policy:
         chances = np.zeros(offered.shape)
         for row, estimate in enumerate(self._estimates(contexts)):
             arms = np.flatnonzero(offered[row])
-            if self.t < self.first_pulls.rounds:
-                chances[row, self.first_pulls.next_arm(arms)] = 1
+            if (forced := self.first_pulls.next_arm(arms)) is not None:
+                chances[row, forced] = 1
             else:  # with numbers of its own, so that the answer repeats and the play is untouched
                 rng = np.random.default_rng(0)
                 chances[row, arms] = self.rule.probabilities(Offered(estimate, arms), rng)
@@ -137,6 +136,10 @@ class Policy:
         return self.model.checked(np.asarray(contexts)[None] if one else np.asarray(contexts))
 
     def _arms(self, offered: Array | None) -> Array:
+        mask = np.asarray(offered)
+        usual = mask.dtype == bool and mask.shape == (self.problem.arms,)
+        if usual and len(arms := mask.nonzero()[0]):
+            return arms
         return np.flatnonzero(self._masks(1, offered))
 
     def _masks(self, count: int, offered: Array | None) -> Array:

@@ -1,5 +1,6 @@
 """Ridge regression on any features."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from bandit_bench import engine, machine
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Problem, Records
-from bandit_bench.part import Positive
+from bandit_bench.part import Count, Positive
 from bandit_bench.parts.estimate import Estimate
 from bandit_bench.parts.features import Features, Linear
 from bandit_bench.parts.model import RewardModel
@@ -17,13 +18,18 @@ class Ridge(RewardModel):
     """A = λI + Σφφᵀ, b = Σrφ and θ = A⁻¹b. An arm's mean is θᵀφ, and its variance φᵀA⁻¹φ.
 
     Where the arms share φ, each has its own A and b. Those are rebuilt when the features change.
+    With items, features of the context alone are multiplied by the item's, and one θ serves all.
     """
 
     features: Features = Linear()
     lam: Positive = 0.5
+    window: Count | None = None  # only so many recent rounds are in A and b
 
     def seconds(self, problem: Problem, asked: int) -> float:
         dimension, shared = self.features.size(problem)
+        if problem.items is not None and not shared:
+            dimension *= 1 + min(problem.arms, problem.arm_features - problem.features)
+            return (3 * problem.rounds + asked) * 4 * dimension**2 / machine.flops("cpu")
         heads = 1 if shared else problem.arms
         rank = min(heads * dimension, problem.rounds) * problem.arms / heads
         return (problem.rounds + asked) * 2 * rank * dimension / machine.flops("cpu")
@@ -37,7 +43,11 @@ class Ridge(RewardModel):
             )
         advice = "Lower algo.k." if self.features.is_network else "Use fewer columns or arms."
         shared = copies > 1 and self.may_share_theta()
-        self.regression = engine.ridge.Regression(problem, dimension, self.lam, shared, advice)
+        self.regression: engine.ridge.Regression = (
+            engine.products.Products(problem, dimension, self.lam, self.window)
+            if problem.items is not None and copies == 1
+            else engine.ridge.Regression(problem, dimension, self.lam, shared, advice, self.window)
+        )
         self._fixed_features = type(self.features).update is Features.update
         self.block, self._posterior = self.regression.block, _Posterior(self)
 
@@ -51,32 +61,46 @@ class Ridge(RewardModel):
     def prepare(self, contexts: Array) -> None:
         self.regression.prepare(self.features(contexts))
 
+    def prepare_played(self, contexts: Sequence[Array], arms: Array) -> None:
+        self.regression.expect(self.features.of_arms(np.array(contexts), arms), arms)
+
     def estimate(self, context: Array) -> Estimate:
         posterior = self._posterior  # reused, since making one takes a tenth of a narrow round
         posterior.row, posterior.moments = self.rows.get(id(context)) or self.row(context), None
         return posterior
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        features, row = self.features, self.rows.get(id(context)) or self.row(context)
-        if self._fixed_features:
+        features = self.features
+        if self._fixed_features and (row := self.rows.get(id(context))):  # the usual case, quickly
             self.regression.update(row, arm, reward)
             return
-        self.regression.update(row, arm, (reward - features.centre) / features.unit)
-        if features.update(context, arm, reward):
+        self.regress(context, arm, reward)
+        if not self._fixed_features and features.update(context, arm, reward):
             self.regression.rebuild(features.past())
             self.forget()
 
+    def regress(self, context: Array, arm: int, reward: float) -> None:
+        """Adds a round to A and b."""
+        target = (reward - self.features.centre) / self.features.unit
+        if self.expected and (row := self.expected.get((id(context), arm))) is not None:
+            self.regression.update_expected(row, arm, target)
+        else:
+            self.regression.update(self.rows.get(id(context)) or self.row(context), arm, target)
+
     def fit(self, records: Records) -> None:
-        def chunk(arm: int) -> tuple[int, Array, Array]:
-            own = records[records.arms == arm]
-            features = self.features(own.contexts)
-            return arm, features[:, min(arm, features.shape[1] - 1)].astype(float), own.rewards
+        def chunks() -> Iterator[tuple[int, Array, Array]]:
+            for arm in np.unique(records.arms):
+                own = records[records.arms == arm]
+                yield arm, self.features.of_arms(own.contexts, own.arms).astype(float), own.rewards
 
         self.forget()
         if self.features.fit(records):
             self.regression.rebuild(self.features.past())
+        elif self.window:
+            for record in self.in_turn(records[-self.window :]):
+                self.regress(*record)
         else:
-            self.regression.add(chunk(arm) for arm in np.unique(records.arms))
+            self.regression.add(chunks())
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
         self.forget()
@@ -106,8 +130,5 @@ class _Posterior(Estimate):
         return arm if arm >= 0 else super().best(rng, alpha, draws)
 
     def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
-        regression, noise = self._regression, self._ridge.noise(rng, size)
-        draws = rng.standard_normal((*size, self._ridge.problem.arms))
-        if regression.shared:  # one θ moves all the arms' scores together
-            draws = draws @ engine.rounds.correlation_root(regression.covariance(self.row)).T
+        noise, draws = self._ridge.noise(rng, size), self._regression.draws(self.row, rng, size)
         return draws if noise is None else noise * draws

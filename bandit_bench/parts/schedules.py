@@ -9,9 +9,14 @@ from bandit_bench.interface import Array, Problem
 from bandit_bench.part import Count, Natural
 from bandit_bench.parts.needs import PolicyPart
 
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples' fractions spread evenly, however few are taken
+
 
 class ForcedPulls(PolicyPart):
-    """The arms take turns until `warmup` rewards an arm have come, however long that takes."""
+    """The arms take turns until `warmup` rewards an arm have come, however long that takes.
+
+    If turns were lost, because an arm was not on offer or its record was dropped, it gets more.
+    """
 
     warmup: Natural | Literal["auto"] = "auto"
 
@@ -21,17 +26,32 @@ class ForcedPulls(PolicyPart):
         # `auto` is one pull of each arm. Where each arm has its own context, these are the only
         # contexts taken at random, and too few of them can hide a whole region that pays well.
         auto = max(problem.arms, min(4 * problem.features, 400) * problem.per_arm)
+        self._turns, self._rewarded = np.zeros((2, problem.arms))
+        if problem.items is not None:  # one item speaks for those like it, so a few are enough
+            auto = min(problem.arms, 4 * problem.items.shape[1])
+            self._turns += np.arange(problem.arms) * _GOLDEN % 1  # from all over a sorted catalogue
         self.rounds = auto if self.warmup == "auto" else self.warmup * problem.arms
-        self.pulled, self.rewarded = np.zeros((2, problem.arms))
+        self._each = 0 if problem.shared else self.rounds // problem.arms
+        self._left, self._playing, self.open = self.rounds, False, self.rounds > 0
 
-    def next_arm(self, offered: Array) -> int:
-        """Of these arms, the first that has had the fewest turns, here or in anyone's records."""
-        return int(offered[np.maximum(self.pulled, self.rewarded)[offered].argmin()])
+    def next_arm(self, offered: Array) -> int | None:
+        """The first that has had the fewest turns, here or in anyone's records, if any is due."""
+        owed = offered[self._rewarded[offered] < self._each]
+        due = owed if len(owed) or self._left <= 0 else offered
+        if not self.open or not len(due):
+            return None
+        return int(due[np.maximum(self._turns, self._rewarded)[due].argmin()])
 
-    def pull(self, offered: Array) -> int:
-        arm = self.next_arm(offered)
-        self.pulled[arm] = max(self.pulled[arm], self.rewarded[arm]) + 1
+    def pull(self, offered: Array) -> int | None:
+        if (arm := self.next_arm(offered)) is not None:
+            self._turns[arm] = max(self._turns[arm], self._rewarded[arm]) + 1
+            self._playing = True
         return arm
+
+    def reward(self, arm: int) -> None:
+        self._rewarded[arm] += 1
+        self._left -= 1
+        self.open = self._left > 0 or (self._playing and self._rewarded.min() < self._each)
 
 
 class Epochs(PolicyPart):
@@ -40,6 +60,7 @@ class Epochs(PolicyPart):
     steps: Natural | Literal["auto"] = "auto"  # n, the steps after an epoch
     replay: Literal["epoch", "history", "sample", "shuffle"] = "shuffle"  # what a step sees
     batch: Count | Literal["H"] = 128  # how many rounds, when they are sampled or shuffled
+    window: Count | None = None  # only so many recent rounds are trained on
 
     small: ClassVar[dict[str, Any]] = {"H": 8, "start": 0, "steps": 2}
 
@@ -51,7 +72,10 @@ class Epochs(PolicyPart):
 
     def length(self, played: int) -> int:
         """Epochs that grow with the history keep a whole run linear in T."""
-        return max(10, played // 25) if self.H == "auto" else self.H
+        return max(10, self.kept(played) // 25) if self.H == "auto" else self.H
+
+    def kept(self, played: int) -> int:
+        return min(played, self.window or played)
 
     def steps_after(self, played: int, length: int) -> int:
         if played < self.start:
@@ -60,7 +84,7 @@ class Epochs(PolicyPart):
 
     def batch_size(self, played: int, length: int) -> int:
         size = self.length(0) if self.batch == "H" else self.batch
-        return {"epoch": length, "history": played}.get(self.replay, size)
+        return {"epoch": min(length, played), "history": played}.get(self.replay, size)
 
     def fixed_batch(self) -> int:
         """Its size, if that is the same in every training and all the steps see it. Otherwise 0."""
@@ -82,5 +106,5 @@ class Epochs(PolicyPart):
         steps = rows = played = 0
         while (played := played + (length := self.length(played))) < rounds:
             taken = self.steps_after(played, length)
-            steps, rows = steps + taken, rows + taken * self.batch_size(played, length)
+            steps, rows = steps + taken, rows + taken * self.batch_size(self.kept(played), length)
         return steps, rows

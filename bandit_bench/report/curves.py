@@ -16,7 +16,7 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from bandit_bench.report.groups import Group, Panel
 from bandit_bench.report.statistics import half_widths, interval
-from bandit_bench.report.style import METRICS, colour
+from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS, colour
 
 _MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
 _FEW_SEEDS = 5  # with fewer, a 95% band reaches past what any run could do
@@ -45,9 +45,15 @@ def curves(
     every: list[Panel],
     look: Callable[[Group, Panel], Look] = usual_look,
     under: Callable[[Axes, Panel], dict[str, Line2D]] = lambda axes, panel: {},
+    recent: bool = False,
 ) -> Figure:
-    """`under` may draw further lines in a panel, and returns them by their labels."""
+    """`under` may draw further lines in a panel, and returns them by their labels.
+
+    With `recent`, a curve is the mean over the last fiftieth of a run's length, and not the total.
+    """
     panels = every[:_MOST_PANELS]
+    if recent:  # an end point would say nothing here
+        panels = [Panel(panel.title, panel.groups[:_MOST_CURVES]) for panel in panels]
     count, crowded = len(panels), any(len(panel.groups) > _MOST_CURVES for panel in panels)
     columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
     rows = math.ceil(count / columns)
@@ -68,10 +74,10 @@ def curves(
             continue
         beneath, order = under(axes, panel), fullest if shared else own
         lines = {
-            each.label: _curve(axes, group, each, order.index(each), len(order))
+            each.label: _curve(axes, group, each, order.index(each), len(order), recent)
             for group, each in zip(panel.groups, own, strict=True)
         }
-        _label_axes(axes, panel.metric)
+        _label_axes(axes, panel, recent)
         legends[axes] = lines | beneath
     if shared:
         lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
@@ -81,6 +87,8 @@ def curves(
     for axes, lines in () if shared else legends.items():
         _legend(axes, lines, loc="best")
     cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
+    if recent and any(len(panel.groups) > _MOST_CURVES for panel in every):
+        cut.append(f"A panel shows its first {_MOST_CURVES} curves.")
     if notes := _notes(panels) + cut:
         figure.supxlabel("\n".join(notes), fontsize=7.5)
     return figure
@@ -91,8 +99,12 @@ def _legend(owner: Axes | Figure, lines: dict[str, Line2D], **options: Any) -> N
     owner.legend(lines.values(), [textwrap.fill(label, 55) for label in lines], **options)
 
 
-def _curve(axes: Axes, group: Group, look: Look, place: int, places: int) -> Line2D:
+def _curve(axes: Axes, group: Group, look: Look, place: int, places: int, recent: bool) -> Line2D:
     rounds, values = group.curves()
+    if recent:
+        before = np.maximum(np.arange(len(rounds)) + 1 - max(1, len(rounds) // 50), 0)
+        since = rounds - np.append(0, rounds)[before]
+        values = (values - np.pad(values, [(0, 0), (1, 0)])[:, before]) / since
     mean, step = values.mean(axis=0), max(1, len(rounds) // 5)
     # Each curve has its marks at rounds of its own, so that it shows where others cover it.
     marks = slice(step * (2 * place + 1) // (2 * places), None, step) if step > 2 else None
@@ -100,16 +112,17 @@ def _curve(axes: Axes, group: Group, look: Look, place: int, places: int) -> Lin
     (line,) = axes.plot(rounds, mean, color=look.colour, ls=look.dashes, lw=1.4, **marker)
     if group.metric != "value":  # there, seeds only split one log again
         half = half_widths(values)
-        low, high = np.maximum(mean - half, 0), mean + half
+        low, high = np.maximum(mean - half, -np.inf if group.metric == "reward" else 0), mean + half
         if len(values) < _FEW_SEEDS:
             low, high = values.min(axis=0), values.max(axis=0)
         axes.fill_between(rounds, low, high, color=look.colour, alpha=0.13, lw=0)
     return line
 
 
-def _label_axes(axes: Axes, metric: str) -> None:
-    axes.set_ylabel(METRICS[metric])
-    if metric == "regret":
+def _label_axes(axes: Axes, panel: Panel, recent: bool) -> None:
+    metric = panel.metric
+    axes.set_ylabel(f"recent {metric} a round" if recent else METRICS[metric])
+    if panel.groups[0].online:
         axes.set_xlabel("round")
         axes.set_xlim(left=0)
         axes.locator_params(axis="x", nbins=5)
@@ -117,7 +130,7 @@ def _label_axes(axes: Axes, metric: str) -> None:
         axes.set_xlabel("records in the log")
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter(NullFormatter())
-    if metric != "value":
+    if metric not in HIGHER_IS_BETTER:
         axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
@@ -136,7 +149,7 @@ def _dots(axes: Axes, panel: Panel) -> None:
     labels = [textwrap.shorten(group.legend, 80, placeholder="...") for group in groups]
     axes.set_yticks(range(len(groups)), labels, fontsize=8)
     axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.set_xlim(left=0 if panel.metric != "value" else None)
+    axes.set_xlim(left=None if panel.metric in HIGHER_IS_BETTER else 0)
     shown = f" (the first {len(groups)} settings)" * (len(groups) < len(panel.groups))
     axes.set_xlabel(f"final {METRICS[panel.metric]}{shown}")
     axes.grid(alpha=0.25, lw=0.5)

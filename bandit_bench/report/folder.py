@@ -27,8 +27,8 @@ _OPENINGS = {
 }
 
 
-def load(folder: Path) -> list[Run]:
-    runs, problems = store.read_folder(folder)
+def load(folder: Path, thinned: bool = True) -> list[Run]:
+    runs, problems = store.read_folder(folder, thinned)
     for problem in problems:
         log.warning(f"warning: {problem}")
     if not runs:

@@ -16,6 +16,16 @@ from bandit_bench.report.style import rank, title
 
 T = TypeVar("T")
 _OWN_COLUMNS = ("rounds", "device", "lookahead", "implementation")
+_INPUTS = ("encoding", "items")  # what a policy is shown of a problem
+# These make another problem of a data set, so a title always names them.
+_VARIANTS = (
+    "data.delta",
+    "data.pay",
+    "data.order",
+    "data.switch",
+    "feedback.delay",
+    "feedback.every",
+)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -28,9 +38,10 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 def task_settings(header: Header) -> dict[str, Any]:
     """What makes the problem. Runs that agree in these can be compared seed by seed."""
     config = header.config
-    data = {f"data.{k}": v for k, v in config["data"].items() if k not in ("name", "encoding")}
+    data = {f"data.{k}": v for k, v in config["data"].items() if k not in ("name", *_INPUTS)}
     behaviour = {f"behaviour.{k}": v for k, v in (config["behaviour"] or {}).items() if k != "name"}
-    return data | behaviour | {"table": header.table}
+    feedback = {f"feedback.{key}": value for key, value in config.get("feedback", {}).items()}
+    return data | behaviour | feedback | {"table": header.table}
 
 
 def algo_settings(header: Header) -> dict[str, Any]:
@@ -38,6 +49,7 @@ def algo_settings(header: Header) -> dict[str, Any]:
     params = {key: value for key, value in config["algo"].items() if key != "name"}
     own = {key: config[key] for key in _OWN_COLUMNS}
     own |= {"encoding": config["data"].get("encoding"), "source": header.source}
+    own |= {"items": config["data"]["items"]} if "items" in config["data"] else {}
     return {f"algo.{key}" if key in own else key: value for key, value in params.items()} | own
 
 
@@ -85,6 +97,17 @@ class Group:
         return self.header.config["data"].get("encoding")  # type: ignore[no-any-return]
 
     @property
+    def online(self) -> bool:
+        return bool(self.header.config["mode"] == "online")
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        """The settings by which its problem differs from the plain data set."""
+        settings = task_settings(self.header)
+        own = self.data == "mushroom_risk" and settings.get("data.order") == "resample"
+        return {k: settings[k] for k in _VARIANTS if k in settings and not (own and "order" in k)}
+
+    @property
     def built_in(self) -> bool:
         """A protocol sets the values of our algorithms. A user's has its own."""
         return "_target_" not in self.header.config["algo"]
@@ -101,6 +124,12 @@ class Group:
     @cached_property
     def outcome(self) -> pd.Series:
         return self.measure(self.metric)
+
+    @property
+    def percent(self) -> pd.Series:
+        """Regret as a percentage of a uniform policy's, on the seeds where that is known."""
+        uniform = self.measure("uniform_regret")
+        return (100 * self.outcome / uniform[uniform > 0]).dropna()
 
     def curves(self) -> tuple[Any, Any]:
         """The rounds, and (seeds, rounds) values."""
@@ -136,7 +165,7 @@ def arrange(runs: list[Run]) -> list[Panel]:
         name = config["data"]["name"]
         name = (
             PurePath(config["data"]["path"]).name
-            if "path" in config["data"]
+            if "path" in config["data"] and "_target_" not in config["data"]
             else title("data", name)
         )
         return (name, f"{config['behaviour']['name']} log") if config["behaviour"] else (name,)
@@ -152,7 +181,13 @@ def arrange(runs: list[Run]) -> list[Panel]:
 
     def panel_key(group: Group) -> Hashable:
         protocol = None if (*problem(group), group.experiment) in walks else group.protocol
-        return problem(group), group.metric, repr(task_settings(group.header)), protocol
+        return (
+            problem(group),
+            group.online,
+            group.metric,
+            repr(task_settings(group.header)),
+            protocol,
+        )
 
     panels = [
         Panel("", sorted(members, key=lambda group: group.header.config["tag"] or "\uffff"))
@@ -161,6 +196,9 @@ def arrange(runs: list[Run]) -> list[Panel]:
     for namesakes in grouped(panels, lambda panel: problem(panel.groups[0])):
         differences = _differences([task_settings(panel.groups[0].header) for panel in namesakes])
         for panel, words in zip(namesakes, differences, strict=True):
+            variant = panel.groups[0].variant
+            words = [word for word in words if word.partition("=")[0] not in _VARIANTS]
+            words += [f"{key.partition('.')[2]}={_spelled(each)}" for key, each in variant.items()]
             panel.title = " ".join([", ".join(problem(panel.groups[0])), *words])
             _label(panel.groups, [group for each in namesakes for group in each.groups])
     return panels
@@ -200,6 +238,10 @@ def _label(groups: list[Group], on_same_data: list[Group]) -> None:
             # Across panels, the protocol in a built-in algorithm's legend tells the encoding.
             if len({each.encoding for each in (groups if group.built_in else on_same_data)}) > 1:
                 words.append(f"encoding={group.encoding}")
+            words = [word for word in words if not word.startswith("items=")]
+            items = {each.header.config["data"].get("items") for each in groups}
+            if (own := config["data"].get("items")) and len(items) > 1:  # a checksum if need be
+                words.append(f"items={own if len(items - {None}) > 1 else own.rpartition('#')[0]}")
             group.label = " ".join([group.name, *dict.fromkeys(words)])
 
 
@@ -211,10 +253,12 @@ def _differences(settings: list[dict[str, Any]]) -> list[list[str]]:
     def word(key: str, value: Any) -> str:
         return f"{key}={value[:6] if key in ('source', 'table') else _spelled(value)}"
 
-    return [[word(key, each[key]) for key in varying if key in each] for each in settings]
+    return [[word(k, each[k]) for k in varying if each.get(k) is not None] for each in settings]
 
 
 def _spelled(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_spelled, value))}]"
     if isinstance(value, bool) or value is None:
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

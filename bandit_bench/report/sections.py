@@ -1,9 +1,10 @@
 """A report is a list of sections. Each makes its files and its paragraphs from the runs."""
 
+import functools
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -26,6 +27,8 @@ class Outline(NamedTuple):
     jobs: int
     experiment: str | None
     tuned: bool
+    modes: set[str]
+    drifts: bool
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,23 @@ def _curves(metric: str) -> Plot:
     return Plot(metric, select, curves, possible=lambda outline: metric in outline.metrics)
 
 
+def may_drift(data: dict[str, Any]) -> bool:
+    """Whether a world with these settings can change as it is played."""
+    return data.get("order") == "file" or bool(data.keys() & {"switch", "_target_"})
+
+
+def _drifting(panels: list[Panel]) -> list[Panel]:
+    totals = (panel for panel in panels if panel.metric in ("regret", "reward"))
+    return [panel for panel in totals if may_drift(panel.config["data"])]
+
+
 PLOTS = {metric: _curves(metric) for metric in METRICS}
+PLOTS["recent"] = Plot(
+    "recent",
+    _drifting,
+    functools.partial(curves, recent=True),
+    possible=lambda outline: "online" in outline.modes and outline.drifts,
+)
 TABLES: list[Section] = [
     Table(
         "means",
@@ -101,10 +120,25 @@ TABLES: list[Section] = [
         lambda outline: True,
     ),
     Table(
+        "relative",
+        "Regret as a percentage of a uniform policy's",
+        tables.relative,
+        lambda outline: "regret" in outline.metrics and outline.jobs > 1,
+        printed=False,
+    ),
+    Table(
+        "replay",
+        "Mean reward when the log is replayed, with 95% intervals",
+        tables.replays,
+        lambda outline: "value" in outline.metrics and "online" in outline.modes,
+        "Seeds replay the same log in different ways. Each figure is the mean over those replays.",
+        print_note=True,
+    ),
+    Table(
         "values",
         "The learned policy's value on held-out rows, with 95% intervals",
         tables.values,
-        lambda outline: "value" in outline.metrics,
+        lambda outline: "value" in outline.metrics and "offline" in outline.modes,
         "Seeds split the same log in different ways. Each figure is the mean over those splits.",
         print_note=True,
     ),
@@ -112,7 +146,7 @@ TABLES: list[Section] = [
         "diagnostics",
         "Diagnostics",
         tables.diagnostics,
-        lambda outline: outline.metrics != {"regret"},
+        lambda outline: "offline" in outline.modes,
         "The effective dimension is that of the NTK matrix of the log's first inputs.",
     ),
     Table(
@@ -123,5 +157,5 @@ TABLES: list[Section] = [
         printed=False,
     ),
     Table("tuning", "Tuning", tables.tuning, lambda o: o.tuned, "Tuning seeds start at 1000."),
-    Table("pulls", "", tables.pulls, lambda outline: "regret" in outline.metrics),
+    Table("pulls", "", tables.pulls, lambda outline: "online" in outline.modes),
 ]

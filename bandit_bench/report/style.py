@@ -9,7 +9,13 @@ from bandit_bench.config.files import CONFIGS, read_yaml
 # The colours here and in configs/algo are from Okabe and Ito's and Paul Tol's palettes.
 _OTHER_COLOURS = ("#000000", "#332288", "#117733", "#AA4499", "#44AA99")
 
-METRICS = {"regret": "cumulative regret", "suboptimality": "sub-optimality", "value": "value"}
+METRICS = {
+    "regret": "cumulative regret",
+    "reward": "cumulative reward",
+    "suboptimality": "sub-optimality",
+    "value": "value",
+}
+HIGHER_IS_BETTER = ("reward", "value")
 
 
 @functools.cache

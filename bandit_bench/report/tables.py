@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bandit_bench.execution.store import Header
 from bandit_bench.report.groups import Group, Panel, algo_settings, task_settings
 from bandit_bench.report.statistics import interval, number
+from bandit_bench.report.style import HIGHER_IS_BETTER
 
 _TIMES = {
     "seconds": "seconds",
@@ -17,11 +19,16 @@ _TIMES = {
     "train_seconds": "training",
 }
 _ALL_PAIRS = 8  # in a panel with more groups, each is compared with the best alone
+_MOST_COLUMNS = 20
 Row = dict[str, Any]
 
 
-def each_group(panels: list[Panel], metric: str | None = None) -> Iterator[tuple[Row, Group]]:
-    panels = [panel for panel in panels if metric in (None, panel.metric)]
+def each_group(
+    panels: list[Panel], metric: str | None = None, online: bool | None = None
+) -> Iterator[tuple[Row, Group]]:
+    panels = [
+        p for p in panels if metric in (None, p.metric) and online in (None, p.groups[0].online)
+    ]
     encodings = {group.encoding for panel in panels for group in panel.groups} - {None}
     for panel in panels:
         for group in panel.groups:
@@ -34,27 +41,27 @@ def summary(panels: list[Panel]) -> pd.DataFrame:
     """One row a run."""
     rows = []
     for _, group in each_group(panels):
-        header, config = group.header, group.header.config
-        settings = algo_settings(header) | task_settings(header) | {"tag": config["tag"]}
-        if config["behaviour"]:
-            settings["behaviour"] = config["behaviour"]["name"]
         for run in group.runs:
-            row = {
-                "algo": group.algo,
-                "data": config["data"]["name"],
-                "protocol": group.protocol,
-                "seed": run.header.seed,
-                "rounds": group.rounds,
-            }
-            row |= {name: run.measures[name] for name in (run.metric, *_TIMES)} | run.measures
-            row.pop("pulls", None)
-            # A user's parameter may be called anything, `seed` or `regret` too.
-            taken = row.keys() - {"rounds"}
-            row |= {
-                f"algo.{key}" if key in taken else key: value for key, value in settings.items()
-            }
+            measures = {name: run.measures[name] for name in (run.metric, *_TIMES)} | run.measures
+            measures.pop("pulls", None)
+            if uniform := measures.get("uniform_regret"):
+                measures["regret_percent"] = 100 * measures["regret"] / uniform
+            row = with_settings(run.header, measures)
             rows.append(row | {"hardware": run.header.about["hardware"]})
     return pd.DataFrame(rows)
+
+
+def with_settings(header: Header, columns: Row) -> Row:
+    """What names a run, then these columns, and then its other settings."""
+    config = header.config
+    row = {"algo": config["algo"]["name"], "data": config["data"]["name"]}
+    row |= {"protocol": config["protocol"], "seed": header.seed, "rounds": config["rounds"]}
+    settings = algo_settings(header) | task_settings(header) | {"tag": config["tag"]}
+    if config["behaviour"]:
+        settings["behaviour"] = config["behaviour"]["name"]
+    # A user's parameter may be called anything, `seed` or `regret` too.
+    taken = (row | columns).keys() - {"rounds"}
+    return row | columns | {f"algo.{k}" if k in taken else k: v for k, v in settings.items()}
 
 
 def means(panels: list[Panel]) -> pd.DataFrame:
@@ -64,6 +71,7 @@ def means(panels: list[Panel]) -> pd.DataFrame:
         if group.metric != "value":
             row[group.metric] = str(interval(group.outcome))
             row["median"] = number(group.outcome.median()) if len(group.runs) > 2 else None
+            row["% of uniform"] = str(interval(group.percent)) or None
         if not group.measure("last_suboptimality").dropna().equals(group.outcome):
             row["last policy"] = str(interval(group.measure("last_suboptimality").dropna())) or None
         rows.append(
@@ -77,7 +85,7 @@ def values(panels: list[Panel]) -> pd.DataFrame:
     """Estimates on a user's log. Seeds only split the same log again, so they narrow nothing:
     each end of an interval is the mean of that end over the splits."""
     rows = []
-    for row, group in each_group(panels, "value"):
+    for row, group in each_group(panels, "value", online=False):
         mean = pd.DataFrame([run.measures for run in group.runs]).mean(numeric_only=True)
         refusals = [
             run.measures["unsupported"] for run in group.runs if run.measures["unsupported"]
@@ -98,12 +106,39 @@ def values(panels: list[Panel]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def replays(panels: list[Panel]) -> pd.DataFrame:
+    """Seeds only read the same log in another order, so each figure is their mean."""
+    rows = []
+    for row, group in each_group(panels, "value", online=True):
+        mean = pd.DataFrame([run.measures for run in group.runs]).mean(numeric_only=True)
+        low, high = (number(mean[f"value_{end}"], mean["value"]) for end in ("low", "high"))
+        row["value"] = f"{number(mean['value'])} ({low} to {high})"
+        row["log's mean reward"] = number(mean["log_mean_reward"])
+        row["records used"] = f"{mean['records_used']:,.0f} of {mean['records_read']:,.0f} read"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def relative(panels: list[Panel]) -> pd.DataFrame:
+    """Where several algorithms played several problems: a row for each problem."""
+    rows: dict[str, Row] = {}
+    protocols = {group.protocol for panel in panels for group in panel.groups if group.built_in}
+    for row, group in each_group(panels, "regret"):
+        if len(percent := group.percent):
+            cells = rows.setdefault(row["data"], {"data": row["data"]})
+            cells[group.legend if len(protocols) > 1 else group.label] = number(percent.mean())
+    frame = pd.DataFrame(rows.values())
+    contested = sum(len(cells) > 2 for cells in rows.values())
+    return frame if contested > 1 and frame.shape[1] <= 1 + _MOST_COLUMNS else pd.DataFrame()
+
+
 def differences(panels: list[Panel]) -> pd.DataFrame:
     rows = []
     for panel in panels:
+        sign = -1 if panel.metric in HIGHER_IS_BETTER else 1
         pairs = list(itertools.combinations(panel.groups[::-1], 2))
         if len(panel.groups) > _ALL_PAIRS:
-            best = min(panel.groups, key=lambda group: group.outcome.mean())
+            best = min(panel.groups, key=lambda group: sign * group.outcome.mean())
             pairs = [(group, best) for group in panel.groups if group is not best]
         for first, second in pairs if panel.metric != "value" else ():
             seeds = first.outcome.index.intersection(second.outcome.index)
@@ -115,7 +150,9 @@ def differences(panels: list[Panel]) -> pd.DataFrame:
                         "second": second.legend,
                         "shared seeds": len(seeds),
                         "first minus second": str(first.minus(second)),
-                        "seeds won by first": int((first.outcome - second.outcome < 0).sum()),
+                        "seeds won by first": int(
+                            (sign * (first.outcome - second.outcome) < 0).sum()
+                        ),
                     }
                 )
     return pd.DataFrame(rows)
@@ -123,9 +160,7 @@ def differences(panels: list[Panel]) -> pd.DataFrame:
 
 def diagnostics(panels: list[Panel]) -> pd.DataFrame:
     rows = []
-    for row, group in each_group(panels):
-        if group.metric == "regret":
-            continue
+    for row, group in each_group(panels, online=False):
         means = {key: group.measure(key).mean() for key in ("effective_dimension", "kappa")}
         rows.append(
             row
@@ -153,7 +188,7 @@ def pulls(panels: list[Panel]) -> pd.DataFrame:
     """Mean pulls of each arm, under the user's own labels."""
     return pd.DataFrame(
         row | {"arm": arm, "mean pulls": round(count, 1)}
-        for row, group in each_group(panels, "regret")
+        for row, group in each_group(panels, online=True)
         for arm, count in zip(
             group.header.arms,
             np.mean([run.measures["pulls"] for run in group.runs], axis=0),

@@ -31,6 +31,7 @@ _OPENINGS: dict[str | None, Sequence[Section]] = {
     "table2": [*table2.OPENING, *_USUAL],  # its curves are too short to mean much, and come last
     "ablation": ablation.OPENING,
     "records": [replace(PLOTS["regret"], about=records.about), records.RECORDS],
+    "worlds": [each for each in TABLES if each.stem == "relative"],
     "offline": [replace(PLOTS["suboptimality"], draw=neuralcb.draw, about=verdicts.found)],
 }
 

@@ -20,7 +20,7 @@ _CAVEAT = (
 
 def records(panels: list[Panel]) -> pd.DataFrame:
     rows: dict[str, dict[str, str]] = {}
-    for group in of_experiment("records", panels):
+    for group in _plain(panels):
         label = group.legend + ("" if _is_whole(group) else f", {group.rounds:,} rounds only")
         shown = f" encoding={group.encoding}"  # it belongs to one cell, and not to the whole row
         cell = str(interval(group.outcome)) + shown * (shown in label)
@@ -33,7 +33,7 @@ def records(panels: list[Panel]) -> pd.DataFrame:
 
 def about(panels: list[Panel]) -> list[str]:
     lines = []
-    groups = [g for g in of_experiment("records", panels) if g.data in _RECORDS and _is_whole(g)]
+    groups = [g for g in _plain(panels) if g.data in _RECORDS and _is_whole(g)]
     for same in grouped(groups, lambda group: group.name):
         below = [title("data", g.data) for g in same if interval(g.outcome).high < _RECORDS[g.data]]
         where = listed(below) if below else "no table"
@@ -42,6 +42,10 @@ def about(panels: list[Panel]) -> list[str]:
             f"by more than its 95% interval, on {where} ({len(below)} of {len(same)})."
         )
     return lines
+
+
+def _plain(panels: list[Panel]) -> list[Group]:
+    return [group for group in of_experiment("records", panels) if not group.variant]
 
 
 def _is_whole(group: Group) -> bool:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bandit_bench.report.groups import Panel
+from bandit_bench.report.groups import Panel, only
 from bandit_bench.report.sections import Table
 from bandit_bench.studies import neural_linucb, neuralcb, preprint
 from bandit_bench.studies.claims import MARGIN, Finding, in_words
@@ -23,6 +23,7 @@ _RULES = (
 
 
 def findings(panels: list[Panel]) -> list[Finding]:
+    panels = only(panels, lambda group: not group.variant)  # no paper has delay, noise or drift
     found = (
         each for study in (neural_linucb, preprint, neuralcb) for each in study.findings(panels)
     )

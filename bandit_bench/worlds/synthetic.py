@@ -7,7 +7,8 @@ import numpy as np
 from bandit_bench.interface import Array
 from bandit_bench.machine import require_memory
 from bandit_bench.part import NonNegative
-from bandit_bench.worlds.world import Simulated, SimulatedBandit
+from bandit_bench.worlds.bandits import SimulatedBandit
+from bandit_bench.worlds.world import Simulated
 
 
 class Sphere(Simulated):

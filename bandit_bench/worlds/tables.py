@@ -1,27 +1,32 @@
-"""A labelled table as a world: an arm for each class, and a shuffle of the rows for each seed."""
+"""What the worlds that read a table share: its encodings, and the order of its rows."""
 
 import copy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
 from bandit_bench import machine
-from bandit_bench.data.encoding import Encoder, Encoding
+from bandit_bench.data.encoding import Encoder, Encoding, looks_like_images
 from bandit_bench.data.table import Columns
-from bandit_bench.interface import Array, Contexts, Problem
-from bandit_bench.part import Count
+from bandit_bench.errors import BenchError
+from bandit_bench.interface import Array, Problem
+from bandit_bench.worlds.bandits import Bandit
 from bandit_bench.worlds.world import World
 
 if TYPE_CHECKING:
-    from bandit_bench.data.load import Loaded
+    from bandit_bench.data.load import Loaded, Source
+
+_FIRST_ROWS = 1000  # in file order, the encoder sees these, or a tenth of a shorter table
+_AFTER_READING = ("encoding", "order", "switch", "pay", "items", "frame", "holdout")
 
 
 class TableWorld(World):
-    """A subclass says how its table is read. Opened, it holds only arrays, so workers need no
-    pandas."""
+    """A subclass says how its table is read, and what a row pays. Opened, it holds only arrays, so
+    workers need no pandas."""
 
     encoding: Encoding | None = None
+    order: Literal["shuffle", "file", "resample"] = "shuffle"
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     frame: Any = field(default=None, compare=False, repr=False)  # a DataFrame, from Python
@@ -29,93 +34,118 @@ class TableWorld(World):
     def read(self) -> "Loaded":
         raise NotImplementedError
 
+    def bandit_of(self, contexts: "EncodedRows", rng: np.random.Generator) -> Bandit:
+        raise NotImplementedError
+
+    def source(self) -> "Source":
+        return getattr(self, "path", None) if self.frame is None else self.frame
+
     def loaded(self, cache: dict[Any, Any]) -> "Loaded":
-        if (key := (repr(self.replace(encoding=None)), id(self.frame))) not in cache:
+        own = {name: value for name, value in self._fields().items() if name not in _AFTER_READING}
+        if (key := (type(self).read, repr(own), id(self.frame))) not in cache:
             cache[key] = self.read()
         return cache[key]  # type: ignore[no-any-return]
 
     def opened(self, encodings: dict[str, Any], cache: dict[Any, Any]) -> Self:
         loaded, world = self.loaded(cache), self.replace(frame=None)
-        world._hold(loaded, encodings, cache.setdefault(id(loaded), {}))
+        world._hold(loaded, encodings, cache.setdefault((id(loaded), self.order == "file"), {}))
         return world.encoded(self.encoding or world._default)
 
-    def _hold(
-        self, loaded: "Loaded", encodings: dict[str, Any], fitted: dict[str, Encoder]
-    ) -> None:
-        self.table, self.checksum, self._encoders = loaded.table, loaded.checksum, fitted
+    def _hold(self, loaded: "Loaded", encodings: dict[str, Any], fitted: dict[str, Any]) -> None:
+        self.table, self.checksum, self._fitted = loaded.table, loaded.checksum, fitted
         self.account = "\n  ".join(loaded.account)
-        self._default: Encoding = encodings["images" if loaded.has_images else "tables"]
+        if "kind" not in fitted:
+            fitted["kind"] = "images" if looks_like_images(self._known()) else "tables"
+        self._default: Encoding = encodings[fitted["kind"]]
+
+    def _known(self) -> Columns:
+        """The rows that an encoder may be fitted on. In file order, later ones are the future."""
+        first = min(_FIRST_ROWS, len(self.table) // 10 + 1)
+        return self.table.columns.first(first) if self.order == "file" else self.table.columns
 
     def encoded(self, encoding: Encoding) -> Self:
-        if encoding not in self._encoders:
+        if encoding not in self._fitted:
             with machine.one_thread():  # the same features, whatever the cores
-                self._encoders[encoding] = Encoder(self.table.columns, encoding)
+                self._fitted[encoding] = Encoder(self._known(), encoding, self.order == "file")
         other = copy.copy(self)
         other.encoding = encoding
         return other
 
     @property
     def encoder(self) -> Encoder:
-        return self._encoders[str(self.encoding)]
+        return self._fitted[str(self.encoding)]  # type: ignore[no-any-return]
 
     def changed(self) -> dict[str, Any]:
         return {} if self.encoding == self._default else {"encoding": self.encoding}
 
-    def rows(self) -> int:
-        return len(self.table)
+    def identity(self) -> dict[str, Any]:
+        return {k: v for k, v in super().identity().items() if (k, v) != ("order", "shuffle")}
+
+    def rows(self) -> int | None:
+        return None if self.order == "resample" else len(self.table)
 
     def labels(self) -> list[str]:
         return list(self.table.arms)
 
     def problem(self, rounds: int) -> Problem:
-        return Problem(len(self.table.arms), self.encoder.features, rounds)
+        return Problem(len(self.labels()), self.encoder.features, rounds)
 
-    def shuffled(self, rounds: int, rng: np.random.Generator) -> "EncodedRows":
-        rows = rng.permutation(len(self.table))[:rounds]
+    def ordered(self, rounds: int, rng: np.random.Generator) -> Array:
+        """The row of each round."""
+        if self.order == "resample":
+            return rng.spawn(1)[0].integers(len(self.table), size=rounds)
+        return (np.arange if self.order == "file" else rng.permutation)(len(self.table))[:rounds]
+
+    def contexts(self, rows: Array) -> "EncodedRows":
         return EncodedRows(self.encoder, self.table.columns, rows)
 
-    def draw(self, rounds: int, rng: np.random.Generator) -> "TableBandit":
-        contexts = self.shuffled(rounds, rng)
-        return TableBandit(contexts, self.table.labels[contexts.rows], len(self.table.arms))
+    def draw(self, rounds: int, rng: np.random.Generator) -> Bandit:
+        return self._placed(self.ordered(rounds, rng), rng)
+
+    def draw_apart(self, rounds: int, others: int, rng: np.random.Generator) -> Bandit:
+        if self.order != "resample":
+            return self.draw(rounds + others, rng)
+        tested, logged = np.split(rng.permutation(len(self.table)), [-(-len(self.table) // 5)])
+        return self._placed(np.append(rng.choice(logged, rounds), rng.choice(tested, others)), rng)
+
+    def _placed(self, rows: Array, rng: np.random.Generator) -> Bandit:
+        bandit = self.bandit_of(self.contexts(rows), rng.spawn(1)[0])
+        bandit.rows = self.table.place_of(rows)
+        return bandit
 
 
-class File(TableWorld):
-    path: str | None = None
-    label: str
+class WithItems(TableWorld):
+    """A table whose arms may have features of their own."""
 
-    def read(self) -> "Loaded":
-        from bandit_bench.data.load import load
+    items: Any = None  # a file or a DataFrame; once it is read, a name and a checksum
 
-        source = self.path if self.frame is None else self.frame
-        return load(source, self.label, drop=self.drop, keep=self.keep)
+    _item_features = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.items is None or isinstance(self.items, str) or hasattr(self.items, "iloc")):
+            raise BenchError("data.items must be a file or a DataFrame")
 
-class OpenML(TableWorld):
-    id: Count
-    label: str | None = None  # OpenML's default target
+    @property
+    def shared(self) -> bool:
+        return self.items is not None
 
-    def read(self) -> "Loaded":
-        from bandit_bench.data import load, openml_cache
+    def opened(self, encodings: dict[str, Any], cache: dict[Any, Any]) -> Self:
+        world = super().opened(encodings, cache)
+        if self.items is not None:
+            from bandit_bench.data.items import load_items
 
-        frame = openml_cache.fetch(self.id, needs_target=not self.label)
-        return load.load(frame, self.label, drop=self.drop, keep=self.keep)
+            key = "items", self.items if isinstance(self.items, str) else id(self.items)
+            if (*key, world.table.arms) not in cache:
+                cache[*key, world.table.arms] = load_items(self.items, world.table.arms)
+            items = cache[*key, world.table.arms]
+            world.items, world._item_features = items.name, items.features
+            world.account = "\n  ".join([world.account, *items.account])
+        return world
 
-
-class Known(TableWorld):
-    """A table whose shape we know, and that has no ID among its columns once `drop` is gone."""
-
-    id: Count
-    file: str = field(compare=False)  # its name where it is kept, without .parquet
-    shape: tuple[int, int] = field(compare=False)
-    first_rows: Count | None = None
-
-    _fixed = frozenset({"id", "file", "shape", "first_rows", "drop", "keep"})
-
-    def read(self) -> "Loaded":
-        from bandit_bench.data.load import known_table, load
-
-        frame = known_table(self.file, self.id, self.shape, self.drop)
-        return load(frame.iloc[: self.first_rows], None, trusted=True)
+    def problem(self, rounds: int) -> Problem:
+        items = None if self._item_features is None else np.array(self._item_features)
+        return Problem(len(self.table.arms), self.encoder.features, rounds, items=items)
 
 
 @dataclass(frozen=True)
@@ -131,17 +161,3 @@ class EncodedRows:
 
     def __getitem__(self, rounds: slice) -> Array:
         return self.encoder(self.columns, self.rows[rounds])
-
-
-class TableBandit:
-    """The reward is 1 for the row's class and 0 otherwise, so regret counts mistakes."""
-
-    def __init__(self, contexts: Contexts, labels: Array, arms: int) -> None:
-        self.contexts, self.best, self.arms = contexts, labels, arms
-        self._labels: list[int] = labels.tolist()
-
-    def pull(self, t: int, arm: int) -> float:
-        return 1.0 if arm == self._labels[t] else 0.0
-
-    def regrets(self, arms: Array, first: int = 0) -> Array:
-        return np.asarray(arms != self.best[first : first + len(arms)], np.float64)

@@ -7,9 +7,10 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from bandit_bench.errors import BenchError
-from bandit_bench.interface import Array, Bandit, Problem
+from bandit_bench.interface import Problem
 from bandit_bench.limits import MAX_ARMS, MAX_FEATURES
-from bandit_bench.part import Part
+from bandit_bench.part import Count, Part
+from bandit_bench.worlds.bandits import Bandit, Switched
 
 Arms = Annotated[int, Ge(2), Le(MAX_ARMS)]
 Dimension = Annotated[int, Ge(1), Le(MAX_FEATURES)]
@@ -18,11 +19,27 @@ Dimension = Annotated[int, Ge(1), Le(MAX_FEATURES)]
 class World(Part):
     """Its settings are `data.*`. It is opened once, and each seed then draws a bandit from it."""
 
+    switch: Count | None = None  # rounds between permutations of the arms' rewards
+
     per_arm: ClassVar[bool] = False  # each arm has its own context
-    knows_truth: ClassVar[bool] = True  # if not, it is a log, and a policy's value is estimated
 
     checksum = "synthetic"  # of what it has read
     account = ""  # of the same, for the user
+    offers = False  # whether the arms on offer vary
+
+    @property
+    def metric(self) -> str:
+        """`regret` where the expected rewards are known, `value` for a log, and else `reward`."""
+        return "regret"
+
+    @property
+    def shared(self) -> bool:
+        """Whether each arm is known to have features of its own, before any data is read."""
+        return self.per_arm
+
+    def code(self) -> list[Any]:
+        """The classes behind it. They are part of a run's identity."""
+        return [type(self)]
 
     def opened(self, encodings: dict[str, Any], cache: dict[Any, Any]) -> Self:
         """The world with its data, in the default encoding for "tables" or for "images" unless it
@@ -47,6 +64,12 @@ class World(Part):
         """The most rounds that it has."""
         return None
 
+    def playable(self, rounds: int) -> tuple[int, list[str]]:
+        """As many of these rounds as can be played online, and what to tell the user."""
+        if (rows := self.rows()) is None or rows >= rounds:
+            return rounds, []
+        return rows, [f"the table has {rows:,} rows, so it is played once through: {rows:,} rounds"]
+
     def labels(self) -> list[str]:
         return [str(arm) for arm in range(self.problem(1).arms)]
 
@@ -56,13 +79,19 @@ class World(Part):
     def draw(self, rounds: int, rng: np.random.Generator) -> Bandit:
         raise NotImplementedError
 
-    def checked_draw(self, rounds: int, rng: np.random.Generator) -> Bandit:
-        bandit, problem = self.draw(rounds, rng), self.problem(rounds)
-        drawn = bandit.arms, (len(bandit.contexts), *bandit.contexts[:0].shape[1:])
-        if drawn != (promised := (problem.arms, (rounds, *problem.context_shape))):
+    def draw_apart(self, rounds: int, others: int, rng: np.random.Generator) -> Bandit:
+        """Rounds for a log, and then others on which a policy that learned from it is judged."""
+        return self.draw(rounds + others, rng)
+
+    def bandit(self, rounds: int, rng: np.random.Generator, others: int = 0) -> Bandit:
+        """What `draw` or `draw_apart` gives, checked, and with its switches."""
+        bandit = self.draw_apart(rounds, others, rng) if others else self.draw(rounds, rng)
+        problem = self.problem(rounds)
+        drawn = bandit.arms, (bandit.rounds, *bandit.contexts[:0].shape[1:])
+        if drawn != (promised := (problem.arms, (rounds + others, *problem.context_shape))):
             text = "{} drew {} arms and contexts of shape {}, but its settings say {} and {}"
             raise BenchError(text.format(type(self).__name__, *drawn, *promised))
-        return bandit
+        return Switched(bandit, self.switch, rng.spawn(1)[0]) if self.switch else bandit
 
 
 class Simulated(World):
@@ -73,24 +102,3 @@ class Simulated(World):
 
     def problem(self, rounds: int) -> Problem:
         return Problem(self.arms, self.features, rounds, self.per_arm)
-
-
-class SimulatedBandit:
-    """Regret is in expected reward. Both that and the rewards paid are (rounds, K)."""
-
-    def __init__(self, contexts: Array, expected: Array, rewards: Array) -> None:
-        self.contexts: Any = np.asarray(contexts)
-        self._expected, self._rewards = np.asarray(expected, float), np.asarray(rewards, float)
-        shape = len(contexts), self._expected.shape[-1]
-        if not self._expected.shape == self._rewards.shape == shape:
-            raise BenchError("a world's rewards and their expected values must be (rounds, arms)")
-        if not all(np.isfinite(each).all() for each in (contexts, expected, rewards)):
-            raise BenchError("a world's contexts and rewards must be finite numbers")
-        self.arms, self.best = shape[1], self._expected.argmax(axis=1)
-
-    def pull(self, t: int, arm: int) -> float:
-        return float(self._rewards[t, arm])
-
-    def regrets(self, arms: Array, first: int = 0) -> Array:
-        rounds = np.arange(first, first + len(arms))
-        return np.asarray(self._expected[rounds, self.best[rounds]] - self._expected[rounds, arms])

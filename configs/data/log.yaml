@@ -1,4 +1,4 @@
 name: log
-about: your own log, for `offline` (data.path, data.action, data.reward, data.propensity)
+about: your own log (data.path, data.action, data.reward, data.propensity)
 _target_: bandit_bench.worlds.logs.Log
 path: ???

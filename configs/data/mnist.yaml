@@ -1,7 +1,7 @@
 name: mnist
 about: MNIST, 10 arms
 legend: {title: MNIST, rank: 40}
-_target_: bandit_bench.worlds.tables.Known
+_target_: bandit_bench.worlds.labelled.Known
 file: mnist
 id: 554
 shape: [70000, 784]

@@ -1,3 +1,3 @@
 name: openml
 about: any classification table on OpenML (data.id)
-_target_: bandit_bench.worlds.tables.OpenML
+_target_: bandit_bench.worlds.labelled.OpenML

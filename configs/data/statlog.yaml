@@ -1,7 +1,7 @@
 name: statlog
 about: Statlog (Shuttle), 7 arms; shipped
 legend: {title: Statlog, rank: 10}
-_target_: bandit_bench.worlds.tables.Known
+_target_: bandit_bench.worlds.labelled.Known
 file: statlog
 id: 40685
 shape: [58000, 9]

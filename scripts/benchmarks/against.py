@@ -1,17 +1,9 @@
 """Our code against the plain transcriptions and against other libraries, on the same rows."""
 
-import json
-import os
-import subprocess
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
-
-import numpy as np
 
 from bandit_bench.execution.runs import streams
-from bandit_bench.machine import ONE_THREAD
-from benchmarks.measure import Row, job, loop, outcome, times
+from benchmarks.measure import Row, job, loop, outcome, peer, times
 
 _NEURAL = ("statlog", "magic")
 _TABULAR = ("statlog", "magic", "covertype")
@@ -67,15 +59,15 @@ def latency() -> Iterator[Row]:
 
 
 def peers() -> Iterator[Row]:
-    for peer, data_sets, algos in _CONTESTS:
+    for name, data_sets, algos in _CONTESTS:
         for data in data_sets:
             encoding = "pixels" if algos[0].endswith("pixels") else "standard"
-            theirs = _peer(peer, f"algo=linucb data={data} data.encoding={encoding}")
+            theirs = _peer(name, f"algo=linucb data={data} data.encoding={encoding}")
             # A network keeps its default encoding, which is wider and so slower.
             for algo in algos:
                 ours, steps = outcome(f"algo={algo} data={data}", repeats=3)
                 row = {
-                    "peer": peer,
+                    "peer": name,
                     "data": data,
                     "its seconds": f"{theirs['seconds']:.2f}",
                     "its regret": f"{theirs['regret']:,}",
@@ -93,7 +85,7 @@ def peers() -> Iterator[Row]:
                     row["on our default encoding"] = (
                         f"{default['seconds']:.2f} s, regret {default['regret']:,.0f}"
                     )
-                if peer.startswith("mabwiser"):
+                if name.startswith("mabwiser"):
                     same = int((steps["arm"] == theirs["arms"]).sum())
                     row["note"] = f"same arm in {same:,} of {len(steps['arm']):,} rounds"
                 yield row
@@ -102,16 +94,6 @@ def peers() -> Iterator[Row]:
 def _peer(name: str, words: str) -> Row:
     planned = job(words)
     bandit = planned.settings.world.draw(planned.settings.rounds, streams(0)[0])
-    python = Path(os.environ["BANDIT_BENCH_PEERS"], "bin", "python")
-    with tempfile.TemporaryDirectory() as folder:
-        rows, result = Path(folder, "rows.npz"), Path(folder, "result.json")
-        alpha = planned.settings.algo.arguments["alpha"]
-        np.savez(rows, x=bandit.contexts[:], y=bandit.best, arms=bandit.arms, alpha=alpha)
-        script = Path(__file__).with_name("peer_loops.py")
-        subprocess.run(
-            [python, script, name, rows, result],
-            env=os.environ | ONE_THREAD,
-            cwd=folder,
-            check=True,
-        )
-        return json.loads(result.read_text())
+    alpha = planned.settings.algo.arguments["alpha"]
+    rows = {"x": bandit.contexts[:], "y": bandit.best, "arms": bandit.arms, "alpha": alpha}
+    return peer("peer_loops.py", name, **rows)

@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import json
+import os
 import shlex
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 from bandit_bench.config.library import Library
@@ -20,6 +23,7 @@ from bandit_bench.config.settings import Mode
 from bandit_bench.execution.jobs import Job, JobMaker
 from bandit_bench.execution.runs import perform
 from bandit_bench.interface import Outcome
+from bandit_bench.machine import ONE_THREAD
 
 Row = dict[str, Any]
 _maker, _library = JobMaker({}), functools.cache(Library)
@@ -72,6 +76,18 @@ def _started(words: str, stores: bool, succeeds: bool) -> Iterator[subprocess.Po
         errors.seek(0)
         if succeeds and process.returncode:
             raise RuntimeError(f"bandit-bench {words}: {errors.read()}")
+
+
+def peer(script: str, name: str, **arrays: Any) -> Row:
+    """What a script beside this one reports of another library, from that library's environment."""
+    python = Path(os.environ["BANDIT_BENCH_PEERS"], "bin", "python")
+    with tempfile.TemporaryDirectory() as folder:
+        inputs, result = Path(folder, "inputs.npz"), Path(folder, "result.json")
+        np.savez(inputs, **arrays)
+        arguments = [python, Path(__file__).with_name(script), name, inputs, result]
+        quiet = ONE_THREAD | {"TQDM_DISABLE": "1"}
+        subprocess.run(arguments, env=os.environ | quiet, cwd=folder, check=True)
+        return json.loads(result.read_text())
 
 
 def times(slow: float, fast: float) -> str:

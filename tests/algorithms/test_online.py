@@ -4,8 +4,8 @@ import torch
 
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Problem
+from bandit_bench.worlds.labelled import TableBandit
 from bandit_bench.worlds.synthetic import Quadratic
-from bandit_bench.worlds.tables import TableBandit
 from tests.problems import (
     LINEAR,
     NEURAL,

@@ -54,7 +54,7 @@ def test_a_users_files_extend_ours_and_words_override_them(printed):
         ("algo.k=${algo.init}", "algo.k=he is not valid"),
         ("data.id=3", "unknown setting for data=statlog"),
         ("data=cosine algo.layout=heads", "where each arm has its own context"),
-        ("--config-dir conf data=kind", "needs _target_"),
+        ("--config-dir conf data=kind", "needs data._target_"),
         ("--config-dir conf protocol=typo", "must be 'unit'"),
         (f"algo=linucb algo._target_={OTHER} implementation=plain", "has no transcription"),
         ("--config-dir conf protocol=old", "needs a line like encoding"),

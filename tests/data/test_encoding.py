@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from bandit_bench.data.encoding import Encoder, looks_like_images
 from bandit_bench.data.schema import infer
 from bandit_bench.errors import BenchError
-from tests.problems import settings
+from tests.problems import opened, settings
 
 
 def columns_of(frame):
@@ -76,7 +76,7 @@ def test_too_many_features_and_none_are_both_refused():
     with pytest.raises(BenchError, match="25,000 features after encoding"):
         encoded(pd.DataFrame(words).astype("category"), "standard")
     with pytest.raises(BenchError, match="no column is left"):
-        encoded(np.ones((5, 2)), "bins")
+        opened("data=file data.label=y", data_frame=pd.DataFrame({"x": 1, "y": [0, 1, 0]}))
 
 
 @pytest.mark.usefixtures("large_data")

@@ -10,9 +10,9 @@ from tests.problems import table
 @pytest.mark.parametrize(("epsilon", "best_share"), [(0.1, 0.925), (1.0, 0.25)])
 def test_a_log_has_its_behaviours_propensities_and_coverage(epsilon, best_share):
     bandit = table(20_000, arms=4)
-    log, kappa = Behaviour(epsilon=epsilon).log(bandit, 20_000, np.random.default_rng(0))
+    log, coverage = Behaviour(epsilon=epsilon).log(bandit, 20_000, np.random.default_rng(0))
     assert log.rewards.mean() == pytest.approx(best_share, abs=0.01)
-    assert kappa == pytest.approx(1 / best_share)
+    assert coverage.min() == pytest.approx(best_share)
     assert np.mean((log.arms == 2) / log.propensities) == pytest.approx(1, abs=0.1)
 
 
@@ -20,10 +20,10 @@ def test_an_adaptive_log_strays_only_to_the_arm_that_is_offered(monkeypatch):
     bandit = table(1000)
     monkeypatch.setattr("bandit_bench.algorithms.linucb.LinUCB.select", lambda *_: 2)
     adaptive, rng = Behaviour(epsilon=0.1, lam=1, alpha=1), np.random.default_rng(0)
-    log, kappa = adaptive.log(bandit, 1000, rng, bandit.contexts)
+    log, coverage = adaptive.log(bandit, 1000, rng, bandit.contexts)
     assert set(log.arms[log.rewards == 0]) == {2}
     assert set(log.propensities.round(6)) == {0.1, 0.9, 1.0}
-    assert kappa == pytest.approx(1 / 0.9)
+    assert coverage.min() == pytest.approx(0.9)
 
 
 @pytest.mark.parametrize(

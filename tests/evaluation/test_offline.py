@@ -59,7 +59,7 @@ def test_a_mixture_is_the_mean_of_evenly_spaced_policies():
     class Counting(Pessimist):
         model, mixture = Ridge(), True
 
-        def act(self, contexts):
+        def act(self, contexts, offered=None):
             return self.t
 
     def judge(policies):

@@ -201,7 +201,7 @@ def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, m
     bench("run algo=linucb rounds=1000 seeds=1 out=parts")
     assert sizes == [0, 300, 300, 300, 100]
     whole, parts = (pd.read_parquet(*Path(out).glob("*.parquet")) for out in ("whole", "parts"))
-    pd.testing.assert_frame_equal(whole, parts)
+    pd.testing.assert_frame_equal(whole.drop(columns="seconds"), parts.drop(columns="seconds"))
 
 
 def test_every_algorithm_gets_the_same_shuffle(bench):

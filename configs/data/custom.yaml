@@ -1,0 +1,3 @@
+name: custom
+about: your own simulator (data._target_)
+_target_: ???

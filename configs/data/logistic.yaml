@@ -1,0 +1,3 @@
+name: logistic
+about: "synthetic: rare clicks with logistic chances"
+_target_: bandit_bench.worlds.noisy.Logistic
