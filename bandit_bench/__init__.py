@@ -4,11 +4,22 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.4.0"
 __all__ = [
-    "BenchError", "LearnedPolicy", "learn", "load_results", "load_rounds", "offline", "run", "tune",
+    "BenchError", "LearnedPolicy", "evaluate", "learn", "load_policy", "load_results",
+    "load_rounds", "offline", "run", "tune",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from bandit_bench.api import LearnedPolicy, learn, load_results, load_rounds, offline, run, tune
+    from bandit_bench.api import (
+        LearnedPolicy,
+        evaluate,
+        learn,
+        load_policy,
+        load_results,
+        load_rounds,
+        offline,
+        run,
+        tune,
+    )
     from bandit_bench.errors import BenchError
 
 

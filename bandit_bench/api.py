@@ -9,8 +9,7 @@
 """
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +21,19 @@ from bandit_bench.commands import carry_out
 from bandit_bench.config.library import Library
 from bandit_bench.config.overrides import Sweep, parse
 from bandit_bench.config.plan import plain_plan, tuning_plan
-from bandit_bench.data.encoding import Encoder
-from bandit_bench.data.schema import Schema
+from bandit_bench.decisions import evaluation, learning
+from bandit_bench.decisions.learned import LearnedPolicy as LearnedPolicy
 from bandit_bench.errors import BenchError as BenchError
 from bandit_bench.execution.jobs import JobMaker
-from bandit_bench.execution.runs import perform
 from bandit_bench.execution.store import Run
-from bandit_bench.interface import Array
 from bandit_bench.limits import MAX_ROUNDS
 from bandit_bench.report import folder, rounds, tables
 from bandit_bench.report.groups import arrange
-from bandit_bench.worlds.tables import TableWorld
 
-_COLUMNS = ("label", "action", "reward", "propensity", "eligible", "rewards", "items")
+_OF_DATA = (
+    "label", "action", "reward", "cost", "propensity", "eligible", "time", "rewards", "items",
+    "order", "drop", "keep",
+)  # fmt: skip
 
 
 def run(*words: str, **settings: Any) -> pd.DataFrame:
@@ -67,53 +66,35 @@ def load_rounds(directory: str | os.PathLike[str]) -> pd.DataFrame:
     return rounds.rounds(folder.load(Path(directory), thinned=False))
 
 
-@dataclass(frozen=True)
-class LearnedPolicy:
-    arms: tuple[str, ...]  # under the log's own labels
-    estimates: dict[str, Any]  # on held-out rows: the value, its interval, and the rest
-    _policy: Any = field(repr=False)
-    _schema: Schema = field(repr=False)
-    _encoder: Encoder = field(repr=False)
-    _values: pd.Series = field(repr=False)  # each arm as the log holds it, with its type
-
-    def select(self, rows: pd.DataFrame) -> pd.Series:
-        """An arm for each row. The rows need the log's context columns; others are ignored."""
-        chosen = self._policy.act(self._contexts(rows)) if len(rows) else np.zeros(0, int)
-        return self._values.iloc[chosen].set_axis(rows.index).rename("arm")
-
-    def scores(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """What the arms are ranked by, with a column for each."""
-        return self._by_arm(self._policy.scores, rows)
-
-    def probabilities(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The chance that `select` takes each arm."""
-        return self._by_arm(self._policy.probabilities, rows)
-
-    def _contexts(self, rows: pd.DataFrame) -> Array:
-        return self._encoder(self._schema.columns(rows), np.arange(len(rows)))
-
-    def _by_arm(self, answer: Callable[[Array], Array], rows: pd.DataFrame) -> pd.DataFrame:
-        values = answer(self._contexts(rows)) if len(rows) else None
-        return pd.DataFrame(values, rows.index, pd.Index(self._values, name="arm"), float)
-
-
 def learn(*words: str, **settings: Any) -> LearnedPolicy:
     """Learns from a log as `offline` does for its first seed, and returns the policy.
 
-    Unless `rounds` is given, it learns from every row that is not held out. Nothing is stored.
+    An online algorithm starts from the log. Unless `rounds` is given, it learns from every row that
+    is not held out. Nothing is stored, unless `save` names a file.
     """
     library, sweep = _begin(words, settings)
-    (first, *others) = plain_plan(library, "offline", {"rounds": [MAX_ROUNDS]} | sweep).jobs
-    if others or not isinstance(first.world, TableWorld):
-        raise BenchError("learn takes one setting, on a log or a table")
-    job = (maker := JobMaker({})).job(first)
-    world = job.settings.world
-    assert isinstance(world, TableWorld)
-    policy, (measures, _) = perform(job.settings, job.headers[0].seed)
-    loaded = first.world.loaded(maker.cache)
-    return LearnedPolicy(
-        loaded.table.arms, measures, policy, loaded.schema, world.encoder, loaded.arm_values
-    )
+    plan = plain_plan(library, "offline", {"save": [None]} | sweep)
+    asked, maker = learning.only_job(plan), JobMaker({})
+    if "rounds" not in sweep and getattr(asked.world, "order", "") != "resample":
+        asked.rounds = MAX_ROUNDS
+    return learning.learn(asked, maker.job(asked), maker)[0]
+
+
+def load_policy(path: str | os.PathLike[str]) -> LearnedPolicy:
+    return LearnedPolicy.load(path)
+
+
+def evaluate(policy: Any, *words: str, **settings: Any) -> Any:
+    """Estimates a policy's value on a log, and its lift over the policy that wrote the log.
+
+    It may be a function of the log's context columns, a learned policy or its file, or a column's
+    name. The result is a dict or, for a list or a dict of policies, a DataFrame with a row each.
+    With `out`, the tables and the forest plot are written there.
+    """
+    library, sweep = _begin(words, settings)
+    results = evaluation.evaluate(policy, library, sweep, writes="out" in sweep)
+    several = isinstance(policy, list | tuple | Mapping)
+    return evaluation.as_frame(results) if several else next(iter(results.values()))
 
 
 def _summary(runs: list[Run]) -> pd.DataFrame:
@@ -129,7 +110,7 @@ def _begin(words: tuple[str, ...], settings: dict[str, Any]) -> tuple[Library, S
         if isinstance(value, Mapping) and key in ("algo", "data", "behaviour"):
             choices |= {key if name == "name" else f"{key}.{name}": v for name, v in value.items()}
         else:
-            choices[f"data.{key}" if key in _COLUMNS else key] = value
+            choices[f"data.{key}" if key in _OF_DATA else key] = value
     if callable(choices.get("algo")):
         choices["algo._target_"] = choices.pop("algo")
     elif "algo._target_" in choices and choices.get("algo", "custom") not in library.files("algo"):
@@ -140,7 +121,13 @@ def _begin(words: tuple[str, ...], settings: dict[str, Any]) -> tuple[Library, S
         choices["data.frame"] = choices.pop("data")
     sweep = parse(words, multirun=True) | {key: [_plain(value)] for key, value in choices.items()}
     if sweep.keys() & {"data.frame", "data.path"} and "data._target_" not in sweep:
-        kind = "log" if "data.action" in sweep else "rewards" if "data.rewards" in sweep else "file"
+        kind = (
+            "log"
+            if sweep.keys() & {"data.action", "data.reward", "data.cost"}
+            else "rewards"
+            if "data.rewards" in sweep
+            else "file"
+        )
         sweep.setdefault("data", [kind])
     return library, sweep
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _USAGE = """\
 commands:
   run [-m] [key=value ...]      play an online algorithm; -m sweeps over key=a,b,c
-  offline [-m] [key=value ...]  learn from a log, simulated or your own
+  offline [-m] [key=value ...]  learn from a log, simulated or your own; save=FILE keeps the policy
+  evaluate policy=P [key=value] a function's, a saved policy's or a column's value on your log
   tune key=a,b,c ...            choose on seeds from 1000 up, then report the winner
   reproduce NAME [key=value]    preprint, figure1, worlds or another that `list` names; or all
   report DIR                    plots and tables from stored runs; runs nothing
@@ -37,6 +38,7 @@ examples:
   bandit-bench run algo=custom algo._target_=my_module.MyPolicy data=magic
   bandit-bench offline algo=neuralcb data=statlog behaviour=near_optimal
   bandit-bench offline data=log data.path=log.csv data.action=shown data.reward=clicked
+  bandit-bench evaluate policy=mine.rule data.path=log.csv data.action=shown data.reward=clicked
   bandit-bench tune algo=linucb data=magic algo.alpha=0.1,0.3,1
   bandit-bench reproduce figure1 seeds=2 rounds=2000
 
@@ -56,7 +58,7 @@ settings (docs/settings.md has them all):
   lookahead                     false hands over one context at a time, as in live use
   out, resume                   where runs go, and whether to skip those that are there
 """
-_COMMANDS = ("run", "offline", "tune", "reproduce", "report", "list")
+_COMMANDS = ("run", "offline", "evaluate", "tune", "reproduce", "report", "list")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -124,7 +126,7 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
         raise unknown("command", command, _COMMANDS)
     if options.publish and command != "report":
         raise BenchError("--publish is for `bandit-bench report`")
-    if options.cfg and command in ("report", "list"):
+    if options.cfg and command in ("report", "list", "evaluate"):
         raise BenchError(f"`bandit-bench {command}` has no config for --cfg to print")
     if command == "report":
         if len(words) != 1:
@@ -141,6 +143,14 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
     library = Library(options.config_dir)
     if command == "list":
         print(library.listing())
+        return
+    if command == "evaluate":
+        with machine.collector_paused():
+            from bandit_bench.config.overrides import parse
+            from bandit_bench.decisions.evaluation import evaluate
+
+        sweep = parse(words, multirun=False)
+        evaluate(sweep.pop("policy", [[]])[0], library, sweep, writes=True)
         return
     with machine.collector_paused():
         plans = _plans(library, command, words, options.multirun)

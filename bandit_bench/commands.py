@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 
 from bandit_bench import machine
 from bandit_bench.config.library import Library
@@ -17,13 +18,17 @@ log = logging.getLogger(__name__)
 def carry_out(plan: Plan, library: Library, command: str, own_process: bool = False) -> list[Run]:
     """Tunes, runs, stores and reports. Failures are raised once the rest is done."""
     every, workers = plan.every_job(), plan.workers()
+    if kept := any(job.save for job in every):
+        from bandit_bench.decisions import learning
+
+        learning.only_job(plan)
     reusable = all(job.device == "cpu" and not job.user_code() for job in every)
     with Pool(reusable, forking=own_process) as pool:
         if not plan.launcher and workers > 1:
             pool.start(workers)
         # While the workers import their share. Later, it would slow the runs that are being timed.
         with machine.collector_paused():
-            from bandit_bench.execution import sweep
+            from bandit_bench.execution import store, sweep
             from bandit_bench.execution.jobs import Job, JobMaker
             from bandit_bench.execution.results import Results
             from bandit_bench.execution.tuning import tune
@@ -54,7 +59,16 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
         if any(job.protocol == "tuned" and job.algo.built_in for job in every):
             log.info("protocol=tuned is our own setting; for the paper's, add protocol=paper")
         winners, tried = tune(plan.grids, maker, perform) if plan.grids else ([], Results())
+        first = Results()
+        if kept:  # that run's policy must end up in this process
+            sweep.outstanding(jobs)
+            run = learning.learn(plan.jobs[0], jobs[0], maker)[1]
+            store.write(run, plan.out)
+            log.info(f"saved the policy of seed {run.header.seed} to {plan.jobs[0].save}")
+            first.runs.append(run.thinned())
+            jobs = [replace(jobs[0], headers=jobs[0].headers[1:])]
         results = perform(jobs + winners)
+        results.add(first)
         results.failures += tried.failures
     if results.runs:
         folder.report_own(results.runs, plan.out, sections)

@@ -21,6 +21,8 @@ class Problem:
     rounds: int  # T, or the length of the log. A policy may be played for longer
     per_arm: bool = False  # a context is (K, d), a row for each arm, instead of (d,)
     items: Array | None = field(default=None, compare=False)  # (K, e), a row of features an arm
+    # The features that are the table's own columns, where an encoding has derived others from them.
+    columns: tuple[int, ...] | None = None
 
     @cached_property
     def context_shape(self) -> tuple[int, ...]:

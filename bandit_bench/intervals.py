@@ -5,12 +5,30 @@ import numpy as np
 from bandit_bench.interface import Array
 
 _HALF_CHI_SQUARED = 3.841458820694124 / 2  # the log likelihood that a 95% interval may give up
+_BINS = 4096
 
 
 def mean_interval(sample: Array, least: float, most: float) -> tuple[float, float]:
     """Values from `least` to `most` count as possible, whether or not the sample has them."""
-    values, counts = np.unique(sample, return_counts=True)
+    least, most = min(least, float(sample.min())), max(most, float(sample.max()))
+    values, counts = _summary(sample)
     return -_highest_mean(-values, counts, -least), _highest_mean(values, counts, most)
+
+
+def _summary(sample: Array) -> tuple[Array, Array]:
+    """Values and their counts. In a long sample, two stand for each bin's mean and spread."""
+    low, high = sample.min(), sample.max()
+    if len(sample) <= 2 * _BINS or low == high:
+        return sample, np.ones(len(sample))
+    offsets = (sample - low) * (_BINS / (high - low))
+    bins = offsets.astype(np.intp)
+    offsets -= bins
+    counts, sums, squares = (np.bincount(bins, each) for each in (None, offsets, offsets**2))
+    used = np.flatnonzero(counts)
+    means = sums[used] / counts[used]
+    spreads = np.sqrt(np.maximum(squares[used] / counts[used] - means**2, 0))
+    values = low + (used + means + [[-1], [1]] * spreads).ravel() * ((high - low) / _BINS)
+    return values, np.tile(counts[used] / 2, 2)
 
 
 def _highest_mean(values: Array, counts: Array, most: float) -> float:
@@ -18,6 +36,7 @@ def _highest_mean(values: Array, counts: Array, most: float) -> float:
     from scipy.optimize import minimize_scalar
 
     shares, allowance = counts / counts.sum(), _HALF_CHI_SQUARED / counts.sum()
+    most = max(most, float(values.max()))
     if not (span := most - float(values.min())):
         return most
     gaps = (most - values) / span

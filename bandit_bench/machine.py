@@ -117,6 +117,8 @@ def collector_paused() -> Iterator[None]:
 
 def require_memory(size: float, what: str, advice: str) -> None:
     """Refuses an allocation of over half the memory, before it is made."""
+    if size < 2**20:  # finding the limit takes longer than a small job does
+        return
     limit = memory() / 2
     if size > limit:
         raise BenchError(

@@ -3,3 +3,5 @@ defaults:
   - config
   - override algo: neuralcb
   - _self_
+
+save: null

@@ -1,4 +1,5 @@
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -115,3 +116,28 @@ def real():
     if not (SHARED / "data" / "real").is_dir():
         pytest.skip("needs ../shared/data/real")
     return SHARED / "data" / "real"
+
+
+@pytest.fixture
+def simulated():
+    """`draw(kind, seed)`: a log, and a function that gives any policy's true value."""
+    if not (SHARED / "simulated_logs.py").exists():
+        pytest.skip("needs ../shared/simulated_logs.py")
+    return runpy.run_path(SHARED / "simulated_logs.py")["draw"]
+
+
+@pytest.fixture
+def offers():
+    """A uniform log of three offers. The old like tea, and members like cake more."""
+    rng, n = np.random.default_rng(0), 3000
+    frame = pd.DataFrame(
+        {
+            "age": rng.uniform(18, 80, n).round(3),
+            "member": rng.choice([True, False], n),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(999, size=n), "D"),
+            "city": rng.choice(["Zürich", "São Paulo"], n),
+            "shown": rng.choice(["cake", "café", "tea"], n),
+        }
+    )
+    liked = np.where(frame.member, "cake", np.where(frame.age > 50, "tea", "café"))
+    return frame.assign(bought=rng.random(n) < 0.1 + 0.6 * (frame.shown == liked), p=1 / 3)

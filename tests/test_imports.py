@@ -14,6 +14,7 @@ ALLOWED = {
     "execution": "config evaluation worlds parts engine",
     "report": "execution.store config.files",
     "studies": "report",
+    "decisions": "config execution evaluation worlds data parts report studies",
 }
 
 

@@ -46,4 +46,4 @@ class Imitation(Predictions):
 
 class Cloning(Pessimist):
     model = Imitation()
-    rule = LCB().fixed(beta=0.0)
+    rule = LCB().fixed(beta=0.0, linear=False)

@@ -17,6 +17,8 @@ class Kernel(RewardModel):
     bandwidth: Positive = 0.5  # σ, in median distances between logged contexts
     records: Count = 1000
 
+    _saved = "_kept _models"
+
     def seconds(self, problem: Problem, asked: int) -> float:
         copies = problem.arms if problem.shared else 1 / problem.arms
         # It stops changing, and so being asked, after the first checkpoints.

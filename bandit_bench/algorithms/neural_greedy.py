@@ -11,9 +11,10 @@ class NeuralGreedy(Policy):
 
 class OfflineGreedy(Pessimist):
     model = Predictions()
-    rule = LCB().fixed(beta=0.0)
+    rule = LCB(linear=True).fixed(beta=0.0)
 
 
 class SlidesGreedy(OfflineGreedy):
     model = Predictions(features=SlidesNetwork().fixed(trunk=None))
+    rule = LCB().fixed(beta=0.0, linear=False)
     mixture = True

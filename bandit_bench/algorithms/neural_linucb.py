@@ -22,6 +22,8 @@ class LastLayer(Ridge):
     readout: Literal["ridge", "learned"] = "learned"
     rebuild: bool = True
 
+    _saved = "theta_0"
+
     def unused(self, per_arm: bool) -> Iterator[tuple[str, str]]:
         if self.features.epochs.steps == 0:
             yield "readout", "with algo.steps=0"

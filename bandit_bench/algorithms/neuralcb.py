@@ -30,6 +30,8 @@ class SlidesNetwork(Layers):
     eta: Positive = 0.01
     lam: Positive = 1e-5
 
+    _saved = "_descent _t _paid"
+
     def seconds(self, problem: Problem, asked: int) -> float:
         step = 1e-4 + 100 * self.pass_seconds(problem)
         return super().seconds(problem, asked) + problem.rounds * step
@@ -103,7 +105,7 @@ class SlidesNeuraLCB(Pessimist):
     """The slides to the letter."""
 
     model = SlidesGradients()
-    rule = SlidesLCB()
+    rule = SlidesLCB().fixed(linear=False)
     mixture = True
 
 
@@ -113,6 +115,8 @@ class TwoWidths(Gradients):
 
     lam = 1.0
     _output_block = None
+
+    _saved = "_output_block"
 
     def keep_output_block(self) -> None:
         net = self.features
@@ -147,4 +151,4 @@ class NeuraLCB(Pessimist):
     """Trained as the tuned online networks are. The output is the last policy."""
 
     model = TwoWidths()
-    rule = EitherLCB()
+    rule = EitherLCB(linear=True)

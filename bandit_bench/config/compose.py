@@ -45,7 +45,8 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
             config[group].pop(note, None)
 
     file, protocol = config["algo"], config["protocol"]
-    entry = _entry(file, mode)
+    # A policy that is to be kept may be an online one, which then starts from the log.
+    entry = _entry(file, "online" if "save" in choices and "offline" not in file else mode)
     sections = [entry.get(name, {}) for name in ("both", protocol.get("extends"), protocol["name"])]
     own = {key: value for section in sections for key, value in section.items()}
     listed = own.pop("target", entry.get("target", MISSING))
@@ -65,7 +66,7 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
         _require_known(key, config)
     named = [*file, *(key.split(".")[1] for key in words if key.startswith("algo."))]
     chosen = [key for key in dict.fromkeys(named) if key not in ("name", "_target_")]
-    transcription = entry.get("plain") if target == listed else None
+    transcription = entry.get("plain") if target == listed and mode == "online" else None
     return Composed(_overridden(config, words), defaults, chosen, transcription)
 
 

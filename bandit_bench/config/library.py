@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +46,12 @@ def _our_hydra() -> Iterator[None]:
             hydra.hydra, version.version_base, job.conf = theirs
 
 
+@functools.lru_cache(maxsize=1)
+def _compositions(edits: tuple[int, ...]) -> dict[tuple[str, ...], dict[str, Any]]:
+    """Composing takes a tenth of a second, so Python calls share the results until an edit."""
+    return {}
+
+
 class Library:
     def __init__(self, user_folder: Path | str | None = None) -> None:
         self._folders = [CONFIGS]
@@ -52,7 +59,8 @@ class Library:
             if not Path(user_folder).is_dir():
                 raise BenchError(f"--config-dir {user_folder} is not a folder")
             self._folders.append(Path(user_folder).resolve())
-        self._composed: dict[tuple[str, ...], dict[str, Any]] = {}
+        edits = tuple(path.stat().st_mtime_ns for path in CONFIGS.rglob("*.yaml"))
+        self._composed = _compositions(edits) if user_folder is None else {}
 
     def files(self, group: str) -> dict[str, Path]:
         paths = [path for f in self._folders[::-1] for path in sorted(f.glob(f"{group}/*.yaml"))]

@@ -18,9 +18,9 @@ Choices = dict[str, Any]  # dotted key -> value
 Sweep = dict[str, list[Any]]  # dotted key -> the values to try
 
 # Names of files and columns are taken as typed: Hydra's grammar rejects or splits ordinary ones.
-_OPTIONAL = {"data.propensity", "data.eligible", "data.items"}
+_OPTIONAL = {"data.propensity", "data.eligible", "data.items", "data.time", "data.cost", "save"}
 TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", *_OPTIONAL}
-TEXT_LISTS = {"data.drop", "data.keep", "data.rewards"}
+TEXT_LISTS = {"policy", "data.drop", "data.keep", "data.rewards"}
 _LISTED = re.compile(r"""\s*('[^']*'|"[^"]*"|[^,]+?)\s*(?:,|$)""")  # quotes may hold a comma
 
 

@@ -32,7 +32,7 @@ def resolve(library: Library, mode: Mode, choices: Choices) -> Settings:
     with _settings_of("behaviour", config) as values:
         behaviour = Behaviour(name=config["behaviour"]["name"], **values)
     with _settings_of("algo", config) as values:
-        algo = _algorithm(values, composed, mode, world)
+        algo = _algorithm(values, composed, mode, world, "save" in choices)
     _refuse_misplaced(mode, world, choices)
     if algo.transcription and (
         feedback.changed() or world.shared > world.per_arm or algo.arguments.get("window")
@@ -83,14 +83,17 @@ def _world(target: Any, values: Config) -> World:
     return world(**values)  # type: ignore[no-any-return]
 
 
-def _algorithm(values: Config, composed: Composed, mode: Mode, world: World) -> Algorithm:
+def _algorithm(
+    values: Config, composed: Composed, mode: Mode, world: World, kept: bool
+) -> Algorithm:
     config, given = composed.config, values.pop("_target_")
     name, target, device = _name(config["algo"]), locate(given, "algo._target_"), config["device"]
     plain = config["implementation"] == "plain"
     if plain and not composed.transcription:
         raise BenchError(f"implementation=plain: {name} has no transcription")
     if not has_recipe(target):
-        methods = ("select", "update") if mode == "online" else ("learn", "act")
+        online = mode == "online" or (kept and not hasattr(target, "learn"))
+        methods = ("select", "update") if online else ("learn", "act")
         check_interface(target, values, methods)
         return Algorithm(name, given, None, values, list(values))
 

@@ -72,6 +72,7 @@ class Settings(Part):
     tag: str | None
     out: Path
     resume: bool
+    save: Path | None = None  # for the first seed's policy
 
     @property
     def seed_list(self) -> list[int]:

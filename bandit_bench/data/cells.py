@@ -9,15 +9,18 @@ import pyarrow as pa
 from bandit_bench.data import amounts, dates
 from bandit_bench.data.text import Text, matches
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
 @dataclass(frozen=True)
-class Notation:
+class Notation(Saved):
     """How a column is written. It lets a few new rows be read as a whole table was."""
 
     kind: str = "numeric"  # or "amounts", with a currency or a percent sign, or "dates"
     mark: str | None = None  # the decimal mark
     first: str | None = None  # "day", "month" or "year", in 01/02/03
+
+    _saved = "kind mark first"
 
 
 def as_numbers(column: pd.Series, known: Notation) -> tuple[Array, Notation] | None:

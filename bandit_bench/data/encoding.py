@@ -5,12 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from bandit_bench.data.numeric import Bins, Components, Standard, Tamed, Whitened
+from bandit_bench.data.numeric import Bins, Components, Standard, Tamed, Unchanged, Whitened
 from bandit_bench.data.table import Columns
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
 from bandit_bench.limits import MAX_FEATURES
 from bandit_bench.machine import require_memory
+from bandit_bench.saving import Saved
 
 Encoding = Literal["unit", "standard", "bins", "pixels", "components"]
 
@@ -52,8 +53,11 @@ def looks_like_images(columns: Columns) -> bool:
     return bool(variances[:leading].sum() > 0.7 * variances.sum())
 
 
-class Encoder:
+class Encoder(Saved):
     """Turns rows into float32 contexts. docs/data.md describes each encoding."""
+
+    _saved = """encoding features columns empty _low _high _gaps _fill
+        _flags _quiet _numeric _tamed _scale _levels _hot _parts"""
 
     def __init__(self, columns: Columns, encoding: Encoding, partial: bool = False) -> None:
         """With `partial`, these are a table's first rows, and its later ones may be unlike them."""
@@ -101,6 +105,9 @@ class Encoder:
         )
         self.empty &= not self._levels
         self.features = self._encode(columns.take(np.arange(1))).shape[1]
+        widths = [part(np.zeros((1, len(self._numeric)))).shape[1] for part in self._parts]
+        first = min(widths[0], Components.COUNT) if encoding == "components" else widths[0]
+        self.columns = (*range(first), *range(sum(widths), self.features))  # see `Problem`
         if self.features > MAX_FEATURES:
             raise BenchError(
                 f"the table has {self.features:,} features after encoding, and the limit is "
@@ -121,7 +128,7 @@ class Encoder:
 
     def _fit(self, sample: Array) -> list[Callable[[Array], Array]]:
         if self.encoding in ("unit", "pixels") or not sample.shape[1]:
-            return [np.asarray]
+            return [Unchanged()]
         if self.encoding == "standard":
             return [Standard(sample)]
         if self.encoding == "components":

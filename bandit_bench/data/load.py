@@ -17,9 +17,6 @@ from bandit_bench.data.names import find_column, find_columns, typed
 from bandit_bench.data.outcomes import (
     read_arms,
     read_arms_rewards,
-    read_offers,
-    read_propensities,
-    read_rewards,
 )
 from bandit_bench.data.schema import Schema, infer
 from bandit_bench.data.table import Columns, Table
@@ -37,6 +34,7 @@ class Loaded:
     schema: Schema
     account: list[str]  # lines for the user
     arm_values: pd.Series  # each arm as the table itself holds it, with its type
+    frame: pd.DataFrame | None = None  # a log's own columns, with all its rows
 
     @cached_property
     def checksum(self) -> str:
@@ -46,103 +44,78 @@ class Loaded:
 def load(
     source: Source,
     label: str | None,
-    reward: str | None = None,
-    propensity: str | None = None,
     drop: Collection[str] = (),
     keep: Collection[str] = (),
     trusted: bool = False,
-    eligible: str | None = None,
 ) -> Loaded:
-    """With a `reward`, it is a log, and `label` is its action. Without a `label`, that is the last
-    column. A `trusted` table is known to have no ID."""
-    given = _read(source, label, 1 + sum(map(bool, (reward, propensity, eligible))) + _spare(drop))
-    frame, key = plain(given), "action" if reward else "label"
-    target = find_column(frame, label, f"data.{key}") if label else frame.columns[-1]
-    labels = read_arms(frame[target], key)
-
-    usable, taken, notes = labels.codes >= 0, [target], []
-    rewards = propensities = offers = None
-    if reward:
-        taken.append(find_column(frame, reward, "data.reward"))
-        rewards = read_rewards(frame[taken[-1]], usable)
-        usable &= ~np.isnan(rewards)
-    if propensity:
-        taken.append(find_column(frame, propensity, "data.propensity"))
-        propensities = read_propensities(frame[taken[-1]], usable)
-    if len(set(taken)) < len(taken):
-        raise BenchError("data.action, data.reward and data.propensity must be different columns")
-    if not usable.any():
-        raise BenchError("no row has both an action and a reward")
-    if eligible:
-        taken.append(find_column(frame, eligible, "data.eligible"))
-        offers, unlogged = read_offers(frame[taken[-1]], labels, usable)
-        notes += [f"eligible, but never logged and so not used: {_list(unlogged)}"] * bool(unlogged)
-
-    schema, columns = _contexts(
-        frame if usable.all() else frame[usable], taken, drop, keep, trusted
-    )
-    table = Table(
-        columns,
-        labels.names,
-        labels.codes[usable],
-        None if rewards is None else rewards[usable],
-        None if propensities is None else propensities[usable],
-        offers,
-        None if usable.all() else np.flatnonzero(usable),
-    )
-    if skipped := int((~usable).sum()):
-        lacking = "an action or a reward" if reward else "a label"
-        notes.append(f"{skipped:,} rows without {lacking} are left out")
-    if words := [arm for arm in table.arms if arm.lower() in GAPS]:
-        notes.append(f"read as an arm, since only an empty cell is a gap: {_list(words)}")
-    values = typed(labels.values) if "decimal" in frame.attrs else labels.values
-    return Loaded(table, schema, _account(given, table, schema, notes, trusted), values)
+    """Without a `label`, that is the last column. A `trusted` table is known to have no ID."""
+    frame = plain(given := read(source, label, 1 + spare(drop)))
+    target = find_column(frame, label, "data.label") if label else frame.columns[-1]
+    labels = read_arms(frame[target], "label")
+    usable = labels.codes >= 0
+    places = None if usable.all() else np.flatnonzero(usable)
+    rows = frame if places is None else frame.iloc[places]
+    schema, columns = contexts_of(rows, [target], drop, keep, trusted)
+    table = Table(columns, labels.names, labels.codes[usable], places=places)
+    notes = [f"{(~usable).sum():,} rows without a label are left out"] * (places is not None)
+    return loaded(given, table, schema, notes, labels.values, trusted)
 
 
 def load_rewards(
     source: Source, rewards: Sequence[str], drop: Collection[str], keep: Collection[str]
 ) -> Loaded:
     """A table with a column of rewards for each arm."""
-    given = _read(source, rewards[0], _spare(rewards) + _spare(drop), sparse=True)
+    given = read(source, rewards[0], spare(rewards) + spare(drop), sparse=True)
     arms = find_columns(frame := plain(given), rewards, "data.rewards")
     values = read_arms_rewards(frame[arms])
-    schema, columns = _contexts(frame, arms, drop, keep, False)
+    schema, columns = contexts_of(frame, arms, drop, keep)
     table = Table(columns, tuple(arms), np.nanargmax(values, axis=1), values)
     blank = float(np.isnan(values).mean())
     notes = [f"{blank:.1%} of the rewards are blank: those arms are not on offer"] * (blank > 0)
-    return Loaded(table, schema, _account(given, table, schema, notes, False), pd.Series(arms))
+    return loaded(given, table, schema, notes)
 
 
-def _read(source: Source, known: str | None, spare: int, sparse: bool = False) -> pd.DataFrame:
+def read(source: Source, known: str | None, others: int, sparse: bool = False) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return source
-    return files.read(Path(str(source)).expanduser(), known, spare, sparse=sparse)
+    return files.read(Path(str(source)).expanduser(), known, others, sparse=sparse)
 
 
-def _spare(names: Collection[str]) -> int:
+def spare(names: Collection[str]) -> int:
     """The most columns that these names could stand for."""
     return sum(MAX_ARMS if "*" in name else 1 for name in names)
 
 
-def _contexts(
+def contexts_of(
     frame: pd.DataFrame,
     taken: list[str],
     drop: Collection[str],
     keep: Collection[str],
-    trusted: bool,
+    trusted: bool = False,
 ) -> tuple[Schema, Columns]:
     dropped, kept = find_columns(frame, drop, "data.drop"), find_columns(frame, keep, "data.keep")
-    return infer(frame.drop(columns=taken + dropped), kept, trusted)
+    return infer(frame.drop(columns=[*taken, *dropped]), kept, trusted)
 
 
-def _account(
-    given: pd.DataFrame, table: Table, schema: Schema, notes: list[str], trusted: bool
-) -> list[str]:
+def loaded(
+    given: pd.DataFrame,
+    table: Table,
+    schema: Schema,
+    notes: list[str],
+    values: pd.Series | None = None,
+    trusted: bool = False,
+) -> Loaded:
+    """`values` are the arms as the table's cells hold them, unless they are its columns' names."""
     arms = table.arms
-    size = f"{len(table):,} rows, {len(schema.kinds):,} columns, {len(arms)} arms: {_list(arms)}"
-    unnamed = None in given.index.names and given.index.dtype.kind not in "iu"
-    notes = notes + ["an index without a name is not used"] * unnamed
-    return [size, *notes, *([] if trusted else kinds(schema))]
+    size = f"{len(table):,} rows, {len(schema.kinds):,} columns, {len(arms)} arms: {listed(arms)}"
+    if values is not None and (words := [arm for arm in arms if arm.lower() in GAPS]):
+        notes = [*notes, f"read as an arm, since only an empty cell is a gap: {listed(words)}"]
+    if None in given.index.names and given.index.dtype.kind not in "iu":
+        notes = [*notes, "an index without a name is not used"]
+    if values is not None and "decimal" in given.attrs:
+        values = typed(values)
+    account = [size, *notes, *([] if trusted else kinds(schema))]
+    return Loaded(table, schema, account, pd.Series(arms) if values is None else values)
 
 
 def known_table(name: str, id: int, shape: tuple[int, int], drop: Collection[str]) -> pd.DataFrame:
@@ -167,10 +140,10 @@ def kinds(schema: Schema) -> list[str]:
         by_kind[kind].append(name)
     return [
         # A column that the policy is not shown is always named.
-        f"{kind}: {', '.join(names) if kind.endswith(('not used', 'constant')) else _list(names)}"
+        f"{kind}: {', '.join(names) if kind.endswith(('not used', 'constant')) else listed(names)}"
         for kind, names in by_kind.items()
     ]
 
 
-def _list(names: list[str] | tuple[str, ...]) -> str:
+def listed(names: list[str] | tuple[str, ...]) -> str:
     return ", ".join(names[:30]) + (f" and {len(names) - 30:,} more" if len(names) > 30 else "")

@@ -59,10 +59,14 @@ def find_columns(frame: pd.DataFrame, wanted: Iterable[str], setting: str) -> li
 def as_categories(column: pd.Series) -> pd.Categorical:
     """A context's values, with "" for a missing one. Spacing, and the case of TRUE, are ignored."""
     codes, values = _distinct(column)
-    spelled = (spelling_key(" ".join(str(value).split())) for value in values.array)
-    keys = [key.lower() if key.lower() in ("true", "false") else key for key in spelled]
+    keys = [*map(category_key, values.array)]
     merged, names = pd.factorize(np.array([*keys, ""], object), sort=True)
     return pd.Categorical.from_codes(merged[codes], names).remove_unused_categories()
+
+
+def category_key(value: object) -> str:
+    key = spelling_key(" ".join(str(value).split()))
+    return key.lower() if key.lower() in ("true", "false") else key
 
 
 def as_labels(column: pd.Series) -> Labels:

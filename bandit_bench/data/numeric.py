@@ -5,15 +5,18 @@ import warnings
 import numpy as np
 
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
-class Tamed:
+class Tamed(Saved):
     """Draws a column's few wild values in, in order, so that they do not set its scale.
 
     A column's reach is the distance from its median that a tenth of its rows exceed. It has wild
     values if the farthest are over `tolerance` reaches away, or over 10 with a wide gap before
     them. Other columns are left exactly as they are.
     """
+
+    _saved = "columns _medians _fences"
 
     def __init__(self, sample: Array, tolerance: float) -> None:
         medians = np.quantile(sample, 0.5, axis=0, method="lower")
@@ -35,8 +38,15 @@ class Tamed:
         return tamed
 
 
-class Standard:
-    def __init__(self, sample: Array, limit: float = np.inf) -> None:
+class Unchanged(Saved):
+    def __call__(self, numbers: Array) -> Array:
+        return numbers
+
+
+class Standard(Saved):
+    _saved = "_mean _deviation _limit"
+
+    def __init__(self, sample: Array, limit: float = 1e300) -> None:
         self._mean, self._limit = sample.mean(axis=0), limit
         deviation = sample.std(axis=0)
         self._deviation = np.where(deviation > 0, deviation, 1)
@@ -46,7 +56,7 @@ class Standard:
         return np.clip(scores, -self._limit, self._limit)
 
 
-class Bins:
+class Bins(Saved):
     """Piecewise-linear bins: a ramp from one edge to the next, centred on 0.
 
     Quantiles of the rows give edges where the data is dense. Quantiles of the distinct values add
@@ -54,6 +64,8 @@ class Bins:
     """
 
     WIDEST = 256 // 12  # columns that get every edge
+
+    _saved = "_columns _starts _widths _mean"
 
     def __init__(self, sample: Array) -> None:
         count = min(12, 256 // sample.shape[1])
@@ -69,7 +81,8 @@ class Bins:
             columns += [index] * (len(edges) - 1)
             starts += list(edges[:-1])
             widths += list(np.diff(edges))
-        self._columns, self._starts, self._widths = np.array(columns, int), starts, widths
+        self._columns = np.array(columns, int)
+        self._starts, self._widths = np.array(starts), np.array(widths)
         self._mean = 0.0
         self._mean = self(sample[:: max(1, len(sample) // 5000)]).mean(axis=0)
 
@@ -79,10 +92,12 @@ class Bins:
         return np.asarray(np.clip(ramps, 0, 1, out=ramps) / 2 - self._mean)
 
 
-class Whitened:
+class Whitened(Saved):
     """Normal scores, decorrelated: small differences between related columns become visible."""
 
     WIDEST = 16  # with more columns, the small directions are mostly noise
+
+    _saved = "_knots _standard _matrix"
 
     def __init__(self, sample: Array) -> None:
         from scipy.special import ndtri
@@ -107,11 +122,13 @@ class Whitened:
         return np.stack([np.interp(values, *knots) for values, knots in pairs], axis=1)
 
 
-class Components:
+class Components(Saved):
     """The leading principal components, and a row's nearness to typical rows (k-means centres)."""
 
     COUNT = 40
     _CENTRES = 400
+
+    _saved = "_mean _matrix _centres _reach _usual"
 
     def __init__(self, sample: Array) -> None:
         from scipy.cluster.vq import kmeans2

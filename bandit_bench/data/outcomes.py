@@ -1,6 +1,7 @@
 """The columns that are not contexts: the label or action, rewards, propensities and offers."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -88,25 +89,38 @@ def read_arms_rewards(frame: pd.DataFrame) -> Array:
     return rewards
 
 
-def read_offers(column: pd.Series, labels: Labels, usable: Array) -> tuple[Offers, list[str]]:
-    """The arms that each usable row allowed, and the listed names that were never logged."""
-    column = column[usable].map(
-        lambda cell: tuple(cell) if pd.api.types.is_list_like(cell) else cell
-    )
-    codes, cells = pd.factorize(column.astype(object), use_na_sentinel=False)
-    sets, unlogged = np.zeros((len(cells), len(labels.names)), bool), dict[str, None]()
+def read_offers(
+    column: pd.Series, arms: tuple[str, ...], taken: Array | None = None
+) -> tuple[Offers, list[str]]:
+    """The arms that each row allowed, and any other names that are listed."""
+    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(_as_tuple)
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    sets, others = np.zeros((len(cells), len(arms)), bool), dict[str, None]()
     for row, cell in enumerate(cells):
-        listed = cell if isinstance(cell, tuple) else _listed(str(cell), labels.names)
-        places = places_of(listed, labels.names)
-        sets[row, places[places >= 0]] = True
-        unlogged |= {str(name): None for name, at in zip(listed, places, strict=True) if at < 0}
-    if not (allowed := sets[codes, labels.codes[usable]]).all():
-        row = np.flatnonzero(usable)[first := allowed.argmin()]
+        sets[row], unknown = offered_by(cell, arms)
+        others |= dict.fromkeys(unknown)
+    allowed = sets.max(axis=1)[codes] if taken is None else sets[codes, taken]
+    if not allowed.all():
+        first = allowed.argmin()
+        arm = "any arm" if taken is None else f"{arms[taken[first]]!r}, the arm that was taken"
         raise BenchError(
-            f"data row {row + 1} took the arm {labels.names[labels.codes[row]]!r}, which its "
-            f"{column.name!r} does not list: {str(cells[codes[first]])!r}. Separate arms with |"
+            f"in data row {column.index[first] + 1}, {column.name!r} does not list {arm}: it has "
+            f"{str(cells[codes[first]])!r}. Separate the arms with |"
         )
-    return Offers(sets, codes), list(unlogged)
+    return Offers(sets, codes), list(others)
+
+
+def offered_by(cell: Any, arms: tuple[str, ...]) -> tuple[Array, list[str]]:
+    """(K,) booleans from a list or its text, and the names in it that are no arm's."""
+    listed = [*cell] if pd.api.types.is_list_like(cell) else _listed(str(cell), arms)
+    places = places_of(listed, arms)
+    unknown = [str(name) for name, place in zip(listed, places, strict=True) if place < 0]
+    return np.bincount(places[places >= 0], minlength=len(arms)) > 0, unknown
+
+
+def _as_tuple(cell: Any) -> Any:
+    return tuple(cell) if pd.api.types.is_list_like(cell) else cell
 
 
 def _listed(text: str, arms: tuple[str, ...]) -> list[str]:

@@ -1,8 +1,12 @@
 """Decides what each column of a DataFrame is, and applies that to these or to new rows."""
 
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +15,13 @@ import pyarrow.compute as pc
 
 from bandit_bench.data.cells import Notation, as_numbers
 from bandit_bench.data.frames import plain, require_width, spread
-from bandit_bench.data.names import as_categories, find_column
+from bandit_bench.data.names import as_categories, category_key, find_column
 from bandit_bench.data.table import Columns
 from bandit_bench.data.text import matches
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
 from bandit_bench.machine import require_memory
+from bandit_bench.saving import Saved
 
 MAX_LEVELS = 256  # of a categorical column; rarer values share "none of these"
 
@@ -27,11 +32,13 @@ _ID_NAME = re.compile(
 
 
 @dataclass(frozen=True)
-class Schema:
+class Schema(Saved):
     numeric: dict[str, Notation]
     categorical: dict[str, tuple[str, ...]]  # a column's levels; "" stands for a missing value
     kinds: dict[str, str]  # every column's kind in words, for the user
     lists: dict[str, int]  # the length of each column that holds lists
+
+    _saved = "numeric categorical kinds lists"
 
     def columns(self, frame: pd.DataFrame) -> Columns:
         """The contexts of rows that have the columns that this schema was made from."""
@@ -49,6 +56,31 @@ class Schema:
         numbers = [_like(found[name], notation) for name, notation in self.numeric.items()]
         texts = {name: as_categories(found[name]) for name in self.categorical}
         return _columns(len(frame), numbers, texts, self.categorical)
+
+    def row(self, cells: Mapping[Any, Any]) -> Columns:
+        """The same for one row. Plain numbers, moments and words need no DataFrame."""
+        numbers = np.array([[_plain_number(cells.get(k, ""), v) for k, v in self.numeric.items()]])
+        words = [cells.get(name, ()) for name in self.categorical]
+        if numbers.dtype.kind != "f" or not all(map(pd.api.types.is_scalar, words)):
+            return self.columns(pd.DataFrame([cells]))
+        keys = ("" if pd.isna(word) else category_key(word) for word in words)
+        codes = [places.get(key, -1) for key, places in zip(keys, self._places, strict=True)]
+        return Columns(numbers, np.array([codes], np.int16), tuple(map(len, self._places)))
+
+    @cached_property
+    def _places(self) -> list[dict[str, int]]:
+        return [{key: i for i, key in enumerate(keys)} for keys in self.categorical.values()]
+
+
+def _plain_number(cell: Any, notation: Notation) -> float | None:
+    """None if it takes more reading."""
+    if cell is None or cell is pd.NaT or cell is pd.NA:
+        return math.nan
+    if notation.kind == "dates":
+        return pd.Timestamp(cell).timestamp() if isinstance(cell, datetime) else None
+    if isinstance(cell, bool) or not isinstance(cell, int | float | np.integer | np.floating):
+        return None
+    return float(cell) if math.isfinite(cell) else math.nan
 
 
 def infer(frame: pd.DataFrame, keep: Collection[str], trusted: bool) -> tuple[Schema, Columns]:

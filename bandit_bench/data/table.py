@@ -47,7 +47,8 @@ class Table:
     rewards: Array | None = None  # (rows,) for a log; (rows, K) with NaN for an arm not on offer
     propensities: Array | None = None  # for a log that has them
     offers: Offers | None = None  # likewise
-    places: Array | None = None  # of the rows in the user's table, if some were left out
+    places: Array | None = None  # of the rows in the user's table, if some were left out or moved
+    units: Array | None = None  # a number that a log's rows share if they are not independent
 
     def __len__(self) -> int:
         return len(self.labels)

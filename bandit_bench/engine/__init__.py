@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bandit_bench.engine import anchored as anchored
     from bandit_bench.engine import backend as backend
+    from bandit_bench.engine import evidence as evidence
     from bandit_bench.engine import gradients as gradients
     from bandit_bench.engine import history as history
     from bandit_bench.engine import kernels as kernels

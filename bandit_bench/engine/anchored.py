@@ -10,11 +10,14 @@ from bandit_bench.engine.compiled import compiled
 from bandit_bench.engine.copying import Copyable
 from bandit_bench.engine.mlp import MLP
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
-class AnchoredDescent(Copyable):
+class AnchoredDescent(Copyable, Saved):
     """With block inputs, the other arms' blocks only shrink towards w⁰. They do so when they
     are next needed, so that a step costs the same however many arms there are."""
+
+    _saved = "_initial _owed"
 
     def __init__(self, network: MLP) -> None:
         self._network, self._initial = network, network.weights * 1

@@ -1,6 +1,7 @@
 """gᵀZ⁻¹g/m, with g the gradient in all the weights, Z₀ = λI and Z += ggᵀ/m."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from bandit_bench.engine.copying import Copyable
 from bandit_bench.engine.mlp import MLP, Factor
 from bandit_bench.engine.ridge import Regression
 from bandit_bench.interface import Array, Problem
+from bandit_bench.saving import Saved
 
 
-class Diagonal(Copyable):
+class Diagonal(Copyable, Saved):
     """A layer's gradient is x ⊗ δ, so Σg²/Z over it is (x²)ᵀ(1/Z)(δ²): no gradient is formed.
 
     Z only grows, so the variances at the start of a block are ceilings for the rest of it. Where
@@ -19,6 +21,8 @@ class Diagonal(Copyable):
 
     The division by m undoes the √m in equation 2.4, so it applies only to networks that have it.
     """
+
+    _saved = "_flat"
 
     def __init__(self, mlp: MLP, problem: Problem, lam: float) -> None:
         self._shape = shape = mlp.shape
@@ -75,6 +79,10 @@ class Diagonal(Copyable):
         for span in spans:
             _add_squares(gradient[span], gradient.dtype.type(self._scale), *self._flat[:, span])
 
+    def state(self) -> dict[str, Any]:
+        self._flush()
+        return super().state()
+
     def _variances(self, squares: list[tuple[Array, Array]], rows: slice) -> Array:
         total = np.zeros(squares[0][1][rows].shape[:2])
         for (inputs, deltas), (_, inverse) in zip(squares, self._layers, strict=True):
@@ -99,8 +107,10 @@ class Diagonal(Copyable):
         ]
 
 
-class Full:
+class Full(Saved):
     """The whole matrix: ridge regression's A, with g/√m as the features."""
+
+    _saved = "_ridge"
 
     def __init__(self, mlp: MLP, problem: Problem, lam: float) -> None:
         advice = "Use algo.covariance=diagonal, or lower algo.m and algo.k."

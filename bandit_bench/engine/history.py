@@ -1,21 +1,25 @@
 """The rounds learned so far, kept as a training set."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from bandit_bench.engine.backend import Backend, Tensor
 from bandit_bench.interface import Array
 from bandit_bench.machine import require_memory
+from bandit_bench.saving import Saved
 
 _COLUMNS = ("inputs", "readouts", "arms", "rewards", "offsets")
 
 
-class History:
+class History(Saved):
     """A round's prediction is its readout · the network's last layer, plus its offset.
 
     The readout picks the chosen arm's output, or is that round's θᵢ in equation 3.3.
     """
+
+    _saved = "count inputs readouts arms rewards offsets"
 
     def __init__(self, rounds: int, inputs: tuple[int, ...], readout: int, backend: Backend):
         self._backend = backend
@@ -57,6 +61,9 @@ class History:
             copy[new] = put(source[new])
         self._sent = self.count
         return self._copies
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {name: getattr(self, name)[: self.count] for name in _COLUMNS}
 
     def _reserve(self, rounds: int) -> None:
         width = math.prod(self.inputs.shape[1:]) + self.readouts.shape[1]

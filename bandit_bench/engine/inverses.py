@@ -10,10 +10,13 @@ from bandit_bench.engine import rounds
 from bandit_bench.engine.compiled import compiled
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
-class Stacked:
+class Stacked(Saved):
     """Every P in one array, so that one matrix product serves all the arms."""
+
+    _saved = "_a p"
 
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
         self._lam = lam
@@ -59,12 +62,14 @@ class Stacked:
         return theta
 
 
-class Separate:
+class Separate(Saved):
     """For wide features, where each head is work enough for BLAS by itself.
 
     φᵀPφ costs half as much as Pφ, and columns that are constant in a block are read once. Pφ is
     needed for the chosen arm alone, so it is worked out ahead just for the likeliest arm.
     """
+
+    _saved = "_heads"
 
     def __init__(self, heads: int, dimension: int, lam: float) -> None:
         self._heads = [_Head(dimension, lam) for _ in range(heads)]
@@ -133,8 +138,10 @@ class Separate:
         return self._heads[head].solve(b)
 
 
-class _Head:
+class _Head(Saved):
     """Until it has D/2 rounds, P is I/λ − UᵀU and no D × D matrix exists."""
+
+    _saved = "_u _rows _a _p"
 
     def __init__(self, dimension: int, lam: float) -> None:
         self.dimension, self.lam = dimension, lam

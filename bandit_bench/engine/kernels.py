@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
 def squared_distances(left: Array, right: Array) -> Array:
@@ -13,8 +14,10 @@ def squared_distances(left: Array, right: Array) -> Array:
     return np.asarray(np.maximum(distances, 0, out=distances))
 
 
-class KernelRidge:
+class KernelRidge(Saved):
     """k(x, y) = exp(−‖x − y‖² / 2σ²)."""
+
+    _saved = "_points _sigma _whiten _weights"
 
     def __init__(self, points: Array, rewards: Array, lam: float, sigma: float) -> None:
         self._points, self._sigma = points, sigma

@@ -13,6 +13,7 @@ from bandit_bench.engine import blocks
 from bandit_bench.engine.backend import Backend, Tensor
 from bandit_bench.engine.copying import Copyable
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
 class Layer(NamedTuple):
@@ -60,12 +61,14 @@ class Shape:
         return [slice(rows.start * width, rows.stop * width), slice(self.sizes[0] * width, None)]
 
 
-class MLP(Copyable):
+class MLP(Copyable, Saved):
     """All the weights are views of one flat vector, which is what an optimiser sees.
 
     `weights` is trained, and `acting` decides. They are one vector, unless an optimiser that
     averages gives `acting` its own before the first use.
     """
+
+    _saved = "weights acting"
 
     def __init__(self, shape: Shape, backend: Backend) -> None:
         self.shape, self.backend = shape, backend

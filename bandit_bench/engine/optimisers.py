@@ -12,6 +12,7 @@ from bandit_bench.engine.compiled import compiled
 from bandit_bench.engine.copying import Copyable
 from bandit_bench.engine.mlp import MLP
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 
 class Trainable(Protocol):
@@ -37,7 +38,7 @@ class Trainable(Protocol):
     def hidden(self, inputs: Tensor, arm: int) -> Tensor: ...
 
 
-class Descent(Copyable):
+class Descent(Copyable, Saved):
     """w ← w − η·∇L (Algorithm 2), until the loss moves less than the tolerance.
 
     Stopping sets the step size to 0 on the device, so that a GPU never has to be waited for.
@@ -69,10 +70,12 @@ class Descent(Copyable):
         return int(self._state[2])
 
 
-class AdamW(Copyable):
+class AdamW(Copyable, Saved):
     """AdamW with a rate for each weight, and the running average, in one pass over memory."""
 
     MEMORY = 0.5, 0.99  # β₁ and β₂: short, because a training is only some tens of steps
+
+    _saved = "_m _v _taken"
 
     def __init__(
         self, network: Trainable, eta: float, decay: float, average: float, relevance: bool
@@ -81,8 +84,9 @@ class AdamW(Copyable):
         self._decay, self._average, self._relevance = decay, average, relevance
         if network.acting is network.weights:
             network.acting = network.weights * 1
-        m, v, self._rates = (network.backend.zeros(network.size) for _ in range(3))
-        self._vectors = network.weights, network.gradient, m, v, network.acting, self._rates
+        self._m, self._v, self._rates = (network.backend.zeros(network.size) for _ in range(3))
+        moments = self._m, self._v
+        self._vectors = network.weights, network.gradient, *moments, network.acting, self._rates
         self._taken = self._planned = 0
 
     @cached_property

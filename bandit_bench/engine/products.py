@@ -21,6 +21,8 @@ class Products(Regression):
 
     _inverses: Stacked
 
+    _saved = "_items"
+
     def __init__(self, problem: Problem, features: int, lam: float, window: int | None) -> None:
         assert problem.items is not None
         items = np.pad(problem.items.astype(np.float64), [(0, 0), (0, 1)], constant_values=1)

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -18,14 +19,17 @@ from bandit_bench.engine.copying import Copyable
 from bandit_bench.engine.inverses import Separate, Stacked
 from bandit_bench.interface import Array, Problem
 from bandit_bench.machine import require_memory
+from bandit_bench.saving import Saved
 
 _WIDE = 256  # features; from here on, heads are held separately
 _MANY_ARMS = 64  # from here on, and from D, a shared θ is drawn itself, and not the arms' scores
 Size = tuple[int, ...]
 
 
-class Regression(Copyable):
+class Regression(Copyable, Saved):
     """Features are (rounds, 1 or K, D): shared by the arms, or each arm's own."""
+
+    _saved = "_heads _inverses _unsolved _recent"
 
     def __init__(
         self,
@@ -222,6 +226,10 @@ class Regression(Copyable):
             squares[head] += rewards @ rewards
         self._solve(self._unsolved > 0)
         self.residuals[:] = np.maximum(squares - np.vecdot(self.theta, self._b), 0)
+
+    def state(self) -> dict[str, Any]:
+        self._flush()
+        return super().state()
 
     def _flush(self) -> None:
         heads, signs = self._owners[: self._pending].T

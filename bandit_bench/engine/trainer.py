@@ -13,6 +13,7 @@ from bandit_bench.engine.span import Span
 from bandit_bench.engine.stepper import Batch, Stepper
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array
+from bandit_bench.saving import Saved
 
 _LARGEST_SPAN = 512  # rounds; beyond this the blocks themselves are the cheaper basis
 
@@ -21,7 +22,9 @@ def diverged(eta: float, played: int) -> BenchError:
     return BenchError(f"training diverged by round {played}: lower algo.eta (now {eta:g})")
 
 
-class Trainer:
+class Trainer(Saved):
+    _saved = "_initial _optimiser"
+
     def __init__(
         self, optimiser: AdamW | Descent, loss: Loss, history: History, restart: float, fixed: int
     ) -> None:
@@ -29,7 +32,7 @@ class Trainer:
         self._network = network = optimiser.network
         self._history, self._eta, self._restart = history, optimiser.eta, restart
         self._initial = network.weights * restart if restart else None
-        self._stepper = Stepper(optimiser, loss)
+        self._optimiser, self._stepper = optimiser, Stepper(optimiser, loss)
         self._blocks = network.shape.blocks if isinstance(network, MLP) else 1
         self._span: Span | None = None
         if self._blocks > 1 and isinstance(optimiser, Descent) and 0 < fixed <= _LARGEST_SPAN:

@@ -41,9 +41,18 @@ class Guarded:
         self.guarded.update(self._copy(context), arm, reward)
 
     def learn(self, records: Records) -> None:
-        self.guarded.learn(copy.deepcopy(records))
+        if hasattr(self.guarded, "learn"):
+            self.guarded.learn(copy.deepcopy(records))
+            return
+        for record in zip(
+            records.contexts, records.arms.tolist(), records.rewards.tolist(), strict=True
+        ):
+            self.update(*record)
 
     def act(self, contexts: Array, offered: Array | None = None) -> Array:
+        if not hasattr(self.guarded, "act"):  # an online policy that has started from a log
+            offers = [None] * len(contexts) if offered is None else offered
+            return np.array([*map(self.select, contexts, offers)])
         arms = np.array(self.guarded.act(*_copies(contexts, offered)))
         whole = arms.shape == (len(contexts),) and arms.dtype.kind in "iu"
         if not whole or arms.min() < 0 or arms.max() >= self._arms:

@@ -38,14 +38,15 @@ def stream(policy: OfflinePolicy, split: Split, progress: Progress = int) -> Out
 
     if mixture:
         rounds = [math.ceil(n * (j + 1) / _MIXED) for j in range(_MIXED)]
-        verdicts = [split.judge(policies[: j + 1]) for j in range(_MIXED)]
+        mixtures = [policies[: j + 1] for j in range(_MIXED)]
     else:
-        rounds, verdicts = stops, [split.judge([each]) for each in policies]
-    metric = split.metric
+        rounds, mixtures = stops, [[each] for each in policies]
+    verdicts, metric = split.judge(mixtures + [policies[-1:]] * mixture), split.metric
+    last, verdicts = verdicts[-1], verdicts[: len(rounds)]
     measures: dict[str, Any] = {"train_seconds": 0.0} | (own.measures() if own else {})
     measures |= {
         **verdicts[-1],
-        f"last_{metric}": split.judge(policies[-1:])[metric],
+        f"last_{metric}": last[metric],
         "seconds": learning[-1] + acting,
         "select_seconds": acting,
         "update_seconds": learning[-1] - measures["train_seconds"],
@@ -53,8 +54,9 @@ def stream(policy: OfflinePolicy, split: Split, progress: Progress = int) -> Out
     if earlier := [index for index, stop in enumerate(stops) if stop <= math.ceil(n / 4) < n]:
         growth = learning[-1] / learning[earlier[-1] + 1]
         measures["cost_exponent"] = math.log(growth) / math.log(n / stops[earlier[-1]])
-    curve = np.array([verdict[metric] for verdict in verdicts], np.float64)
-    return measures | split.facts, {"round": np.array(rounds), metric: curve}
+    names = [name for name in (metric, "value_low", "value_high") if name in last]
+    curves = {name: np.array([each[name] for each in verdicts], np.float64) for name in names}
+    return measures | split.facts, {"round": np.array(rounds)} | curves
 
 
 def diagnostics(policy: OfflinePolicy, split: Split, problem: Problem) -> dict[str, Any]:

@@ -39,7 +39,8 @@ def forecast(settings: Settings, rounds: int | None = None) -> float:
 def require_offers(settings: Settings, policy: Any) -> None:
     """A function that makes a policy cannot be checked until it has made one."""
     if settings.world.offers and inspect.isclass(policy):
-        require_offered(policy, "select" if settings.mode == "online" else "act")
+        acts = settings.mode == "offline" and hasattr(policy, "act")
+        require_offered(policy, "act" if acts else "select")
 
 
 class JobMaker:

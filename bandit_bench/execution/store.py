@@ -20,6 +20,7 @@ FORMAT = 2
 DIGEST = "digest.parquet"  # many runs with thinned curves, for publishing
 _KEY = b"bandit_bench"
 _CURVE_POINTS = 150
+_FURTHER = ("seconds", "value_low", "value_high")  # curves that some runs have
 _METRICS = ("regret", "suboptimality", "value", "reward")
 
 
@@ -74,6 +75,10 @@ class Run:
         rounds = rounds.astype(np.int64)
         pulls = np.bincount(steps["arm"], minlength=len(self.header.arms)).tolist()
         curve = {"round": rounds, metric: total[rounds - 1] / (rounds if metric == "value" else 1)}
+        if metric == "value":  # the last interval, widened for fewer rounds
+            for end in ("value_low", "value_high"):
+                reach = (self.measures[end] - self.measures[metric]) * np.sqrt(len(total) / rounds)
+                curve[end] = curve[metric] + reach
         curve |= {"seconds": steps["seconds"][rounds - 1]} if "seconds" in steps else {}
         return Run(self.header, self.measures | {"pulls": pulls}, curve)
 
@@ -87,12 +92,13 @@ def write(run: Run, folder: Path) -> Path:
 
 def digest(runs: Iterable[Run]) -> bytes:
     thin = [run.thinned() for run in runs]
-    columns = {
+    columns: dict[str, Any] = {
         "run": [_canonical(_describe(run)) for run in thin],
         "round": [run.steps["round"] for run in thin],
         "curve": [run.steps[run.metric].astype(np.float64) for run in thin],
-        "seconds": [run.steps.get("seconds", np.zeros(0, np.float32)) for run in thin],
     }
+    for name in _FURTHER:
+        columns[name] = [np.float32(run.steps.get(name, np.zeros(0))) for run in thin]
     return _parquet(columns, {"runs": None})
 
 
@@ -151,8 +157,7 @@ def _from_digest(row: dict[str, Any]) -> Run:
     described = json.loads(row["run"])
     run = Run(Header(**described["header"]), described["measures"])
     run.steps.update({"round": np.array(row["round"]), run.metric: np.array(row["curve"])})
-    if row.get("seconds"):
-        run.steps["seconds"] = np.array(row["seconds"], np.float32)
+    run.steps.update({name: np.array(row[name], np.float32) for name in _FURTHER if row.get(name)})
     return run
 
 

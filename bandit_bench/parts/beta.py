@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from bandit_bench.interface import Array, Records
+from bandit_bench.saving import Saved
 
 _MULTIPLES = 2.0 ** np.arange(-5, 7)
 _STANDARD_ERRORS = 2.0
@@ -16,11 +17,13 @@ def lower_bounds(means: Array, widths: Array, beta: Array) -> Array:
     return np.asarray(means - beta[kind] * widths[..., kind])
 
 
-class BetaChooser:
+class BetaChooser(Saved):
     """Keeps the later half of the log, as the model scored it before learning from it.
 
     No record is lost to training, and none judges a model that has seen it.
     """
+
+    _saved = "_pieces"
 
     def __init__(self) -> None:
         self._pieces: deque[tuple[Array, ...]] = deque()
@@ -32,8 +35,10 @@ class BetaChooser:
         """Means (n, K) and widths (n, K, kinds); `seen` counts the log so far, these included."""
         offered = np.ones(means.shape, bool) if records.offered is None else records.offered
         chances = 1 / offered.sum(axis=1) if records.propensities is None else records.propensities
+        if np.isnan(chances).any():  # they are not known, so these records can judge nothing
+            return
         self._pieces.append((means, widths, offered, records.arms, records.rewards, chances))
-        while len(self) - len(self._pieces[0][0]) >= seen / 2:
+        while len(self._pieces) > 1 and len(self) - len(self._pieces[0][0]) >= seen / 2:
             self._pieces.popleft()
 
     def best(self, today: tuple[Array, Array]) -> Array:
@@ -65,11 +70,19 @@ class BetaChooser:
         # Weights average 1 where the log covers the policy. What it does not cover earns nothing.
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
         lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
-        lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * _error(values)
+        # A policy that happened to meet no reward shows no variance, though it has as much as any.
+        residuals = rewards - np.clip(means[rows, arms], floor, rewards.max())
+        noise = np.sqrt(np.mean(residuals**2)) * np.sqrt(np.mean(weights**2, axis=1) / len(arms))
+        lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * np.maximum(_error(values), noise)
+        # The best of many candidates is partly the luckiest, by the noise where they differ.
+        strays = np.mean((weights * (picks != picks[0])) ** 2, axis=1)
+        lower -= _STANDARD_ERRORS * np.sqrt(np.mean(residuals**2) * strays / len(arms))
         # A β was judged with an older model, which does not vouch for arms that have since changed.
         now = _picks(*today, offered[-len(today[0]) :], betas)
         drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
-        return np.asarray(betas[np.argmax(lower - _DRIFT * spread * drift)])
+        return np.asarray(
+            betas[np.argmax(lower - _DRIFT * min(spread, rewards.mean() - floor) * drift)]
+        )
 
 
 def _picks(means: Array, widths: Array, offered: Array, betas: Array) -> Array:

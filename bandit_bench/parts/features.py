@@ -15,6 +15,8 @@ class Features(PolicyPart):
     centre, unit = 0.0, 1.0  # the reward that is predicted as 0, and the size of a unit
     rounds_left = sys.maxsize  # before the features next change
 
+    _saved = "centre unit rounds_left"
+
     def begin(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
 

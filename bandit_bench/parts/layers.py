@@ -36,6 +36,8 @@ class Layers(Features):
     is_network: ClassVar[bool] = True
     small: ClassVar[dict[str, Any]] = {"m": 4, "k": 4, "trunk": None}
 
+    _saved = "core"
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.layout == "blocks" and self.init == "he":

@@ -28,6 +28,8 @@ class RewardModel(PolicyPart):
     block = 256  # the most rounds to prepare at once
     capacity = sys.maxsize  # records beyond this many are ignored
 
+    _saved = "features"
+
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         self.problem, self.rng = problem, rng
         self.features.begin(problem, rng, **options)

@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 
 from bandit_bench.interface import Problem
 from bandit_bench.part import Part
+from bandit_bench.saving import Saved
 
 
-class PolicyPart(Part):
+class PolicyPart(Saved, Part):
     """Each answer is for this part alone, without those within it."""
 
     is_network: ClassVar[bool] = False  # it takes `device`, and the protocol's network settings

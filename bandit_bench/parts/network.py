@@ -35,6 +35,8 @@ class Network(Layers):
     average: Annotated[float, Ge(0), Lt(1)] = 0.97  # the memory of the weights' running average
     relevance: bool = True  # AdamW moves each input's weights in proportion to their size
 
+    _saved = "history played _trainer _epoch_length _standard"
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.trunk is not None and (self.init, self.optimiser) != ("he", "adamw"):

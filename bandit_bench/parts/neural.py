@@ -53,6 +53,8 @@ class Gradients(Predictions):
     lam: Positive = 0.1
     covariance: Literal["diagonal", "full"] = "diagonal"
 
+    _saved = "uncertainty"
+
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng, **options)
         self._start_afresh()

@@ -8,6 +8,7 @@ import numpy as np
 from bandit_bench.interface import Array, Records
 from bandit_bench.part import NonNegative
 from bandit_bench.parts.beta import BetaChooser, lower_bounds
+from bandit_bench.parts.companion import Companion
 from bandit_bench.parts.estimate import Estimate, finite
 from bandit_bench.parts.model import RewardModel
 from bandit_bench.parts.policy import Policy
@@ -26,34 +27,71 @@ class LCB(Rule):
     """
 
     beta: NonNegative | Literal["auto"] = "auto"
+    linear: bool = False  # the model's means are blended with a linear model's
+
+    _saved = "betas chooser companion"
 
     def begin(self, model: RewardModel) -> None:
         super().begin(model)
         self.betas = np.array([0.0 if isinstance(self.beta, str) else self.beta])  # for each kind
-        self._chooser = BetaChooser() if self.beta == "auto" else None
+        self.chooser = BetaChooser() if self.beta == "auto" else None
+        self.companion = Companion(model.problem) if self.linear else None
 
     def measures(self) -> dict[str, float]:
-        return {"beta_used": float(self.betas.max())}
+        share = {"network_share": self.companion.share} if self.companion else {}
+        return {"beta_used": float(self.betas.max())} | share
 
     def scores(self, estimate: Estimate) -> Array:
         widths = estimate.width.reshape(*estimate.mean.shape, -1)
         return lower_bounds(estimate.mean, widths, self.betas)
 
+    def estimates(self, contexts: Array, widths: bool = True) -> Iterator[Estimate]:
+        """A batch at a time, on the model's own scale. Without `widths`, the variances are 0."""
+        for batch in self.model.batches(contexts):
+            yield self._with_companion(batch, *self._assess(batch, widths))
+
     def before_learning(self, records: Records, t: int) -> None:
-        if self._chooser is not None and t:
-            self._chooser.add(*self.bounds(records.contexts), records, t + len(records))
+        model, chooser, companion = self.model, self.chooser, self.companion
+        if t and (chooser is not None or companion):
+            batches = model.batches(records.contexts)
+            own = [self._assess(batch, chooser is not None) for batch in batches]
+            if chooser is not None:
+                estimates = [self._with_companion(x, *y) for x, y in zip(batches, own, strict=True)]
+                chooser.add(*self._in_units(estimates), records, t + len(records))
+            if companion:
+                means = self._in_units([Estimate(*each) for each in own])[0]
+                companion.judge(records, means, t + len(records))
+        if companion:
+            companion.learn(records)
 
     def after_learning(self, records: Records, t: int) -> None:
-        if self._chooser:  # which is true once it has records
-            newest = records.contexts[-min(len(records), len(self._chooser), _RECHECKED) :]
-            self.betas = self._chooser.best(self.bounds(newest))
+        unknown = records.propensities is not None and np.isnan(records.propensities).any()
+        if self.chooser and not unknown:  # the chooser is true once it has records
+            newest = records.contexts[-min(len(records), len(self.chooser), _RECHECKED) :]
+            self.betas = self.chooser.best(self.bounds(newest))
 
     def bounds(self, contexts: Array) -> tuple[Array, Array]:
         """Means (n, K) and widths (n, K, kinds), in the rewards' own units."""
-        model, features = self.model, self.model.features
-        parts = [model.assess(batch) for batch in model.batches(contexts)]
-        means, variances = (finite(np.concatenate(each)) for each in zip(*parts, strict=True))
-        widths = np.sqrt(np.atleast_3d(variances))
+        return self._in_units([*self.estimates(contexts)])
+
+    def _assess(self, contexts: Array, widths: bool) -> tuple[Array, Array]:
+        if widths:
+            return self.model.assess(contexts)
+        return (means := self.model.predict(contexts)), np.zeros(means.shape)
+
+    def _with_companion(self, contexts: Array, means: Array, variances: Array) -> Estimate:
+        if companion := self.companion:
+            centre, unit = self.model.features.centre, self.model.features.unit
+            means = companion.blend(contexts, centre + unit * means)
+            if self.chooser is not None:
+                means = means - companion.doubts(contexts)
+            means = (means - centre) / unit
+        return Estimate(means, variances)
+
+    def _in_units(self, estimates: list[Estimate]) -> tuple[Array, Array]:
+        features = self.model.features
+        means = finite(np.concatenate([each.mean for each in estimates]))
+        widths = finite(np.atleast_3d(np.concatenate([each.width for each in estimates])))
         return features.centre + features.unit * means, features.unit * widths
 
 
@@ -86,15 +124,10 @@ class Pessimist(Policy):
         return np.asarray(arms)
 
     def _scores(self, contexts: Array) -> Array:
-        model = self.model
         if not self.t or not len(contexts):  # with no record, no arm is better than another
             return np.zeros((len(contexts), self.problem.arms))
-        scores = [
-            self.rule.scores(Estimate(*model.assess(batch)))
-            if self.rule.betas.any()
-            else model.predict(batch)
-            for batch in model.batches(contexts)
-        ]
+        rule, widths = self.rule, bool(self.rule.betas.any())
+        scores = [rule.scores(e) if widths else e.mean for e in rule.estimates(contexts, widths)]
         return finite(np.concatenate(scores))
 
     def _probabilities(self, contexts: Array, offered: Array) -> Array:

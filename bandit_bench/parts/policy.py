@@ -14,6 +14,7 @@ from bandit_bench.parts.model import RewardModel
 from bandit_bench.parts.needs import PolicyPart
 from bandit_bench.parts.rules import Rule
 from bandit_bench.parts.schedules import ForcedPulls
+from bandit_bench.saving import Saved
 
 
 class Recipe(PolicyPart):
@@ -27,7 +28,7 @@ class Recipe(PolicyPart):
         return [part for part in self.parts() if isinstance(part, PolicyPart)]
 
 
-class Policy:
+class Policy(Saved):
     """A subclass names its parts. Keywords replace their settings, or the parts themselves.
 
     Asking changes no model. It only spends random numbers, and turns of the forced pulls.
@@ -37,6 +38,8 @@ class Policy:
     model: RewardModel
     rule: Rule = Rule()
     first_pulls: ForcedPulls = ForcedPulls()
+
+    _saved = "t model rule first_pulls"
 
     @classmethod
     def recipe(cls, **settings: Any) -> Recipe:
@@ -94,6 +97,7 @@ class Policy:
         """`update` for many rounds, in the order in which they were played."""
         for record in self.model.in_turn(self._in_order(records)):
             self.update(*record)
+        self.first_pulls.waive()
 
     def scores(self, contexts: Array) -> Array:
         """What the rule ranks the arms by, in the rewards' units: (K,), or (n, K) for many."""

@@ -25,6 +25,8 @@ class Ridge(RewardModel):
     lam: Positive = 0.5
     window: Count | None = None  # only so many recent rounds are in A and b
 
+    _saved = "regression"
+
     def seconds(self, problem: Problem, asked: int) -> float:
         dimension, shared = self.features.size(problem)
         if problem.items is not None and not shared:

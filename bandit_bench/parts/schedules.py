@@ -22,6 +22,8 @@ class ForcedPulls(PolicyPart):
 
     small: ClassVar[dict[str, Any]] = {"warmup": 0}
 
+    _saved = "open _turns _rewarded _left _playing"
+
     def begin(self, problem: Problem) -> None:
         # `auto` is one pull of each arm. Where each arm has its own context, these are the only
         # contexts taken at random, and too few of them can hide a whole region that pays well.
@@ -47,6 +49,10 @@ class ForcedPulls(PolicyPart):
             self._turns[arm] = max(self._turns[arm], self._rewarded[arm]) + 1
             self._playing = True
         return arm
+
+    def waive(self) -> None:
+        """After a log, an arm that it lacks is owed no turn."""
+        self._playing, self.open = False, self._left > 0
 
     def reward(self, arm: int) -> None:
         self._rewarded[arm] += 1

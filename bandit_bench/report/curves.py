@@ -78,6 +78,9 @@ def curves(
             for group, each in zip(panel.groups, own, strict=True)
         }
         _label_axes(axes, panel, recent)
+        if panel.metric == "value":
+            mean = panel.groups[0].measure("log_mean_reward").mean()
+            beneath = {"the log's own mean": axes.axhline(mean, color="k", ls=":", lw=1)}
         legends[axes] = lines | beneath
     if shared:
         lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
@@ -110,24 +113,32 @@ def _curve(axes: Axes, group: Group, look: Look, place: int, places: int, recent
     marks = slice(step * (2 * place + 1) // (2 * places), None, step) if step > 2 else None
     marker: Any = {"marker": _MARKERS[place], "markevery": marks, "ms": 4}
     (line,) = axes.plot(rounds, mean, color=look.colour, ls=look.dashes, lw=1.4, **marker)
-    if group.metric != "value":  # there, seeds only split one log again
+    if group.metric != "value":
         half = half_widths(values)
         low, high = np.maximum(mean - half, -np.inf if group.metric == "reward" else 0), mean + half
         if len(values) < _FEW_SEEDS:
             low, high = values.min(axis=0), values.max(axis=0)
-        axes.fill_between(rounds, low, high, color=look.colour, alpha=0.13, lw=0)
+    elif "value_low" in group.runs[0].steps:  # seeds only split one log again, and narrow nothing
+        low, high = (group.curves(f"value_{end}")[1].mean(axis=0) for end in ("low", "high"))
+    else:
+        return line
+    axes.fill_between(rounds, low, high, color=look.colour, alpha=0.13, lw=0)
     return line
 
 
 def _label_axes(axes: Axes, panel: Panel, recent: bool) -> None:
     metric = panel.metric
-    axes.set_ylabel(f"recent {metric} a round" if recent else METRICS[metric])
+    name = "cost" if panel.groups[0].costs else METRICS[metric]
+    axes.set_ylabel(f"recent {metric} a round" if recent else name)
     if panel.groups[0].online:
         axes.set_xlabel("round")
         axes.set_xlim(left=0)
         axes.locator_params(axis="x", nbins=5)
     else:
         axes.set_xlabel("records in the log")
+        lengths = np.concatenate([group.curves()[0] for group in panel.groups])
+        if panel.metric == "value":  # it may have no estimate to show
+            axes.set_xlim(lengths.min() / 1.2, lengths.max() * 1.2)
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter(NullFormatter())
     if metric not in HIGHER_IS_BETTER:
@@ -144,6 +155,8 @@ def _dots(axes: Axes, panel: Panel) -> None:
         outcome, ink = interval(values := group.outcome), colour(group.algo)
         few = len(values) < _FEW_SEEDS
         low, high = (values.min(), values.max()) if few else (outcome.low, outcome.high)
+        if panel.metric == "value":
+            low, high = (group.measure(f"value_{end}").mean() for end in ("low", "high"))
         axes.hlines(row, low, high, ink)
         axes.plot(outcome.mean, row, "o", color=ink, ms=4)
     labels = [textwrap.shorten(group.legend, 80, placeholder="...") for group in groups]

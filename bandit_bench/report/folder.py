@@ -39,7 +39,7 @@ def load(folder: Path, thinned: bool = True) -> list[Run]:
 
 def make_way(outline: Outline, folder: Path, layout: Layout) -> None:
     """Raises if the report of runs that are yet to be played could replace someone else's file."""
-    _claim_unlisted(folder, layout)
+    claim_unlisted(folder, layout)
     names = [
         name for each in layout(outline.experiment) if each.possible(outline) for name in each.names
     ]
@@ -50,7 +50,7 @@ def report_folder(folder: Path, destination: Path | None, layout: Layout) -> Non
     runs = load(folder)
     if destination:
         destination.mkdir(parents=True, exist_ok=True)
-    _claim_unlisted(destination or folder, layout)
+    claim_unlisted(destination or folder, layout)
     _write(runs, destination or folder, layout, with_digest=destination is not None)
 
 
@@ -87,7 +87,7 @@ def _write(runs: list[Run], folder: Path, layout: Layout, with_digest: bool = Fa
     )
 
 
-def _claim_unlisted(folder: Path, layout: Layout) -> None:
+def claim_unlisted(folder: Path, layout: Layout) -> None:
     """Reports up to version 0.2.0 have no list of files. Ours are those that their runs give."""
     if (folder / ownership.LIST).exists():
         return

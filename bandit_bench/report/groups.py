@@ -101,6 +101,10 @@ class Group:
         return bool(self.header.config["mode"] == "online")
 
     @property
+    def costs(self) -> bool:
+        return self.metric == "value" and "cost" in self.header.config["data"]
+
+    @property
     def variant(self) -> dict[str, Any]:
         """The settings by which its problem differs from the plain data set."""
         settings = task_settings(self.header)
@@ -131,9 +135,10 @@ class Group:
         uniform = self.measure("uniform_regret")
         return (100 * self.outcome / uniform[uniform > 0]).dropna()
 
-    def curves(self) -> tuple[Any, Any]:
-        """The rounds, and (seeds, rounds) values."""
-        return self.runs[0].steps["round"], np.stack([run.steps[self.metric] for run in self.runs])
+    def curves(self, name: str | None = None) -> tuple[Any, Any]:
+        """The rounds, and (seeds, rounds) values of the metric or of another column."""
+        values = np.stack([run.steps[name or self.metric] for run in self.runs])
+        return self.runs[0].steps["round"], values
 
     def minus(self, other: "Group") -> Interval:
         """The difference in outcome, on the seeds that both have."""

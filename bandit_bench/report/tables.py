@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bandit_bench.execution.store import Header
+from bandit_bench.report.forest import cells, with_interval
 from bandit_bench.report.groups import Group, Panel, algo_settings, task_settings
 from bandit_bench.report.statistics import interval, number
 from bandit_bench.report.style import HIGHER_IS_BETTER
@@ -90,18 +91,13 @@ def values(panels: list[Panel]) -> pd.DataFrame:
         refusals = [
             run.measures["unsupported"] for run in group.runs if run.measures["unsupported"]
         ]
-        for name, key in (("doubly robust", "value"), ("self-normalised IPS", "snips")):
-            if refusals:
-                row[name] = "no estimate"
-            else:
-                low, high = (number(mean[f"{key}_{end}"], mean[key]) for end in ("low", "high"))
-                row[name] = f"{number(mean[key])} ({low} to {high})"
-        row["log's mean reward"] = number(mean["log_mean_reward"])
-        row["effective sample"] = f"{mean['effective_sample_size']:,.0f} of {mean['tested']:,.0f}"
+        row |= cells(mean, bool(refusals), group.costs)
         row["propensities"] = group.runs[0].measures["propensities"]
         if refusals:
             splits = f"in {len(refusals)} of {len(group.runs)} splits"
             row["why"] = f"the log cannot support one {splits}: {refusals[0]}"
+        elif caveats := [each for run in group.runs if (each := run.measures.get("caveat"))]:
+            row["why"] = caveats[0]
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -111,9 +107,8 @@ def replays(panels: list[Panel]) -> pd.DataFrame:
     rows = []
     for row, group in each_group(panels, "value", online=True):
         mean = pd.DataFrame([run.measures for run in group.runs]).mean(numeric_only=True)
-        low, high = (number(mean[f"value_{end}"], mean["value"]) for end in ("low", "high"))
-        row["value"] = f"{number(mean['value'])} ({low} to {high})"
-        row["log's mean reward"] = number(mean["log_mean_reward"])
+        row["value"] = with_interval(mean, "value")
+        row[f"log's mean {'cost' if group.costs else 'reward'}"] = number(mean["log_mean_reward"])
         row["records used"] = f"{mean['records_used']:,.0f} of {mean['records_read']:,.0f} read"
         rows.append(row)
     return pd.DataFrame(rows)
@@ -125,10 +120,10 @@ def relative(panels: list[Panel]) -> pd.DataFrame:
     protocols = {group.protocol for panel in panels for group in panel.groups if group.built_in}
     for row, group in each_group(panels, "regret"):
         if len(percent := group.percent):
-            cells = rows.setdefault(row["data"], {"data": row["data"]})
-            cells[group.legend if len(protocols) > 1 else group.label] = number(percent.mean())
+            own = rows.setdefault(row["data"], {"data": row["data"]})
+            own[group.legend if len(protocols) > 1 else group.label] = number(percent.mean())
     frame = pd.DataFrame(rows.values())
-    contested = sum(len(cells) > 2 for cells in rows.values())
+    contested = sum(len(own) > 2 for own in rows.values())
     return frame if contested > 1 and frame.shape[1] <= 1 + _MOST_COLUMNS else pd.DataFrame()
 
 

@@ -6,15 +6,17 @@ so the rounds that it plays are distributed as live ones would be.
 """
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bandit_bench.data.table import Table
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Outcome, Records
 from bandit_bench.intervals import mean_interval
 from bandit_bench.worlds.bandits import Bandit
-from bandit_bench.worlds.tables import EncodedRows
+
+if TYPE_CHECKING:
+    from bandit_bench.worlds.logs import Log
 
 _LEAST_ROUNDS = 100
 _LEAST_REWARDS = 10  # expected in those rounds, other than the commonest one
@@ -27,8 +29,8 @@ def records_for(rounds: int, least: float) -> int:
     return math.ceil((reach + math.sqrt(reach**2 + rounds)) ** 2 / least)
 
 
-def rounds_of(log: Table, least: float, asked: int) -> int:
-    """The same for every policy and seed, so that they can be compared."""
+def rounds_of(log: Array, least: float, asked: int) -> int:
+    """The same for every policy and seed, so that they can be compared. `log` has the rewards."""
     expected = least * len(log)
     sure = max(0, math.floor(expected - _SURE * math.sqrt(expected * (1 - least))))
     rounds, advice = min(sure, asked), "Raise rounds" if asked < sure else "Use a longer log"
@@ -38,24 +40,24 @@ def rounds_of(log: Table, least: float, asked: int) -> int:
             f"{_LEAST_ROUNDS}. It keeps a record with the chance of the lowest propensity, which "
             f"is {least:.3g}. {advice}"
         )
-    values, counts = np.unique(np.asarray(log.rewards), return_counts=True)
+    counts = np.unique(log, return_counts=True)[1]
     if (rewards := rounds * (1 - counts.max() / len(log))) < _LEAST_REWARDS:
         raise BenchError(
             f"too few rewards for replay: it would use {rounds:,} of {len(log):,} records, with "
-            f"about {rewards:.1f} rewards other than {values[counts.argmax()]:g} among them, and "
+            f"about {rewards:.1f} rewards other than the commonest among them, and "
             f"it needs {_LEAST_REWARDS}. {advice}"
         )
     return rounds
 
 
-def require_uniform(records: Records) -> None:
+def require_uniform(records: Records, arms: int) -> None:
     """Raises if one half of the records predicts the other half's arms better than chance."""
     from scipy import linalg
 
-    half, arms = len(records) // 2, int(records.arms.max()) + 1
+    half = len(records) // 2
     offered = np.ones((1, arms)) if records.offered is None else records.offered
     chances = offered / offered.sum(axis=1, keepdims=True)
-    surprises = np.float32(records.arms[:, None] == np.arange(chances.shape[1])) - chances
+    surprises = np.float32(records.arms[:, None] == np.arange(arms)) - chances
     x = np.pad(records.contexts[:, :1000], [(0, 0), (0, 1)], constant_values=1).astype(np.float64)
     for features in (x[:, -1:], x):  # the arms' shares alone, and then the contexts too
         fitted, others = features[:half], features[half:]
@@ -73,10 +75,11 @@ def require_uniform(records: Records) -> None:
 class Replay(Bandit):
     """`contexts` has the records that are shown, of which only some count as rounds."""
 
-    def __init__(self, log: Table, contexts: EncodedRows, rounds: int, places: Array) -> None:
+    def __init__(self, world: "Log", rows: Array, rounds: int, places: Array) -> None:
         """`places` has where each of them stood among the records that were read."""
-        self.contexts, self.arms, self.offers = contexts, len(log.arms), log.offers is not None
-        self._log, self._rows, self._rounds, self._places = log, contexts.rows, rounds, places
+        self._world, self._log = world, (log := world.table)
+        self.contexts, self.arms, self.offers = world.contexts(rows), len(log.arms), world.offers
+        self._rows, self._rounds, self._places = rows, rounds, places
         self._logged: list[int] = log.labels[self._rows].tolist()
         self._rewards = np.asarray(log.rewards)[self._rows]
         self._used: list[int] = []
@@ -111,4 +114,6 @@ class Replay(Bandit):
             "records_read": int(self._places[self._used[-1]]) + 1,
             "log_mean_reward": float(logged.mean()),
         }
-        return measures, {"row": self._log.place_of(self._rows[self._used])}
+        costs = {"reward": 0.0 - rewards} if self._world.cost else {}
+        rows = self._log.place_of(self._rows[self._used])
+        return self._world.in_its_terms(measures), {"row": rows} | costs

@@ -1,7 +1,7 @@
 """What the worlds that read a table share: its encodings, and the order of its rows."""
 
 import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -88,7 +88,8 @@ class TableWorld(World):
         return list(self.table.arms)
 
     def problem(self, rounds: int) -> Problem:
-        return Problem(len(self.labels()), self.encoder.features, rounds)
+        encoder = self.encoder
+        return Problem(len(self.labels()), encoder.features, rounds, columns=encoder.columns)
 
     def ordered(self, rounds: int, rng: np.random.Generator) -> Array:
         """The row of each round."""
@@ -145,7 +146,7 @@ class WithItems(TableWorld):
 
     def problem(self, rounds: int) -> Problem:
         items = None if self._item_features is None else np.array(self._item_features)
-        return Problem(len(self.table.arms), self.encoder.features, rounds, items=items)
+        return replace(super().problem(rounds), items=items)
 
 
 @dataclass(frozen=True)

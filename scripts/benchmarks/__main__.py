@@ -6,13 +6,14 @@ import pandas as pd
 
 from bandit_bench.execution.provenance import environment
 from bandit_bench.report.formats import as_markdown
-from benchmarks import against, scaling, survey, worlds
+from benchmarks import against, estimators, scaling, survey, worlds
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "speed.md"
 SECTIONS = {
     "transcriptions": against.transcriptions,
     "peers": against.peers,
     "replay": worlds.replay,
+    "estimators": estimators.estimators,
     "worlds": worlds.worlds,
     "latency": against.latency,
     "growth": scaling.growth,

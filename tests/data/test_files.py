@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from bandit_bench.data.load import load
+from bandit_bench.data.logs import Roles, load_log
 from bandit_bench.errors import BenchError
 
 
@@ -162,7 +163,7 @@ def test_a_cut_off_parquet_file_is_refused(customers):
 def test_a_propensity_outside_its_range_is_named_with_its_row(customers, bad):
     log = customers.assign(r=1.0, p=[0.5, bad, *[0.5] * 298])
     with pytest.raises(BenchError, match=r"'p' must be above 0.*row 2"):
-        load(log, "outcome", "r", "p")
+        load_log(log, Roles("outcome", "r", propensity="p"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

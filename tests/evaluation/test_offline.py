@@ -62,8 +62,8 @@ def test_a_mixture_is_the_mean_of_evenly_spaced_policies():
         def act(self, contexts, offered=None):
             return self.t
 
-    def judge(policies):
-        return {"suboptimality": np.mean(policies)}
+    def judge(mixtures):
+        return [{"suboptimality": np.mean(policies)} for policies in mixtures]
 
     made = dataclasses.replace(split_of("data.encoding=standard rounds=200"), judge=judge)
     measures, steps = stream(Counting(Problem(7, 9, 200), 0), made)
