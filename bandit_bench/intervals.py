@@ -4,7 +4,6 @@ import numpy as np
 
 from bandit_bench.interface import Array
 
-_HALF_CHI_SQUARED = 3.841458820694124 / 2  # the log likelihood that a 95% interval may give up
 _BINS = 4096
 
 
@@ -35,7 +34,7 @@ def _highest_mean(values: Array, counts: Array, most: float) -> float:
     """By duality, the least over γ ≥ most of γ − exp(mean(log(γ − values)) − allowance)."""
     from scipy.optimize import minimize_scalar
 
-    shares, allowance = counts / counts.sum(), _HALF_CHI_SQUARED / counts.sum()
+    shares, allowance = counts / counts.sum(), _allowance(values, counts)
     most = max(most, float(values.max()))
     if not (span := most - float(values.min())):
         return most
@@ -46,3 +45,18 @@ def _highest_mean(values: Array, counts: Array, most: float) -> float:
         return float(-excess * np.expm1(shares @ np.log1p(gaps / excess) - allowance))
 
     return most + span * float(minimize_scalar(bound, bounds=(-40, 15), method="bounded").fun)
+
+
+def _allowance(values: Array, counts: Array) -> float:
+    """The mean log likelihood that a 95% interval may give up.
+
+    The method follows skew by itself. Where the variance rests on a few values on both sides, it
+    is too sure, so Student's t stands in for the normal, with about that many degrees of freedom.
+    """
+    from scipy.special import stdtrit
+
+    shares = counts / counts.sum()
+    deviations = values - shares @ values
+    scores = deviations / (np.sqrt(shares @ deviations**2) or 1)
+    two_sided = shares @ scores**4 - (shares @ scores**3) ** 2  # 1 for a coin, however biased
+    return float(stdtrit(max(3, counts.sum() / max(two_sided, 1)), 0.975) ** 2 / 2 / counts.sum())

@@ -65,4 +65,4 @@ def as_numbers(column: pd.Series, known: Notation) -> tuple[Array, Notation] | N
 
 
 def _finite(values: Array) -> Array:
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(endless, np.nan, values) if (endless := np.isinf(values)).any() else values

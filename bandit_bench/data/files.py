@@ -47,14 +47,17 @@ def _parquet(path: Path, spare: int | None) -> pd.DataFrame:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
             if spare is not None:
                 names = file.schema_arrow.names
                 require_width(sum(not name.startswith("__index_level_") for name in names), spare)
             cells = file.metadata.num_rows * file.metadata.num_columns
             require_memory(8 * cells, path.name, "Use fewer rows or columns.")
             # As floats, integers beside a gap would lose the last digits of a long ID.
-            return file.read().to_pandas(integer_object_nulls=True)
+            options = {"integer_object_nulls": True, "split_blocks": True, "self_destruct": True}
+            frame = file.read().to_pandas(**options)  # which frees each column as it goes
+        pa.default_memory_pool().release_unused()
+        return frame
     except (pa.ArrowException, OSError) as error:
         raise BenchError(f"{path} is not a readable Parquet file: {error}") from None
 

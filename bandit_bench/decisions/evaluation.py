@@ -45,6 +45,7 @@ def evaluate(
     log.info(f"{world.path or 'log'}: {world.account}")
     readers = Candidates(world, asked.loaded(cache))
     candidates = [readers.of(name, policy) for name, policy in policies.items()]
+    del readers, cache  # and with them the log's own columns, which may be gigabytes
     with machine.one_thread():  # the same figures, whatever the cores
         judge = Judge(world, np.random.default_rng(0))
         results = dict(zip(policies, judge(np.arange(len(world.table)), candidates), strict=True))

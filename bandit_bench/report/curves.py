@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from bandit_bench.report.groups import Group, Panel
+from bandit_bench.report.groups import Group, Panel, grouped
 from bandit_bench.report.statistics import half_widths, interval
 from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS, colour
 
@@ -51,9 +51,9 @@ def curves(
 
     With `recent`, a curve is the mean over the last fiftieth of a run's length, and not the total.
     """
+    if recent:  # end points would say nothing here, so a crowded panel becomes several
+        every = [part for panel in every for part in _uncrowded(panel)]
     panels = every[:_MOST_PANELS]
-    if recent:  # an end point would say nothing here
-        panels = [Panel(panel.title, panel.groups[:_MOST_CURVES]) for panel in panels]
     count, crowded = len(panels), any(len(panel.groups) > _MOST_CURVES for panel in panels)
     columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
     rows = math.ceil(count / columns)
@@ -90,11 +90,21 @@ def curves(
     for axes, lines in () if shared else legends.items():
         _legend(axes, lines, loc="best")
     cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
-    if recent and any(len(panel.groups) > _MOST_CURVES for panel in every):
-        cut.append(f"A panel shows its first {_MOST_CURVES} curves.")
     if notes := _notes(panels) + cut:
         figure.supxlabel("\n".join(notes), fontsize=7.5)
     return figure
+
+
+def _uncrowded(panel: Panel) -> list[Panel]:
+    """An algorithm's curves stay together where they fit."""
+    if len(panel.groups) <= _MOST_CURVES:
+        return [panel]
+    parts: list[list[Group]] = [[]]
+    for same in grouped(panel.groups, lambda group: group.algo):
+        for some in (same[i : i + _MOST_CURVES] for i in range(0, len(same), _MOST_CURVES)):
+            parts += [[]] * (len(parts[-1]) + len(some) > _MOST_CURVES)
+            parts[-1] += some
+    return [Panel(f"{panel.title} ({i} of {len(parts)})", part) for i, part in enumerate(parts, 1)]
 
 
 def _legend(owner: Axes | Figure, lines: dict[str, Line2D], **options: Any) -> None:

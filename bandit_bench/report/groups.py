@@ -212,7 +212,12 @@ def arrange(runs: list[Run]) -> list[Panel]:
 def _order(group: Group) -> tuple[Any, ...]:
     config = group.header.config
     settings = [
-        (key, (0, value, "") if isinstance(value, int | float) else (1, 0, str(value)))
+        (
+            key,
+            (0, value, "")
+            if isinstance(value, int | float)
+            else (1 if value else -1, 0, str(value)),
+        )
         for key, value in algo_settings(group.header).items()
     ]
     behaviour = (config["behaviour"] or {}).get("name", "")

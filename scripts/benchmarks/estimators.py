@@ -52,13 +52,15 @@ def estimators() -> Iterator[Row]:
         for _ in range(3):
             began, result = time.perf_counter(), ours()
             seconds.append(time.perf_counter() - began)
-        gap = max(abs(result[mine] - theirs[key][its]) for mine, its in _NAMES.items())
+        same_model = key == "given"
+        names = _NAMES.keys() - ([] if same_model else ["direct"])
+        gap = max(abs(result[name] - theirs[key][_NAMES[name]]) for name in names)
         yield {
             "what": what,
             "obp, s": f"{theirs[key]['seconds']:.1f}",
             "ours, s": f"{np.median(seconds):.2f}",
             "faster by": times(theirs[key]["seconds"], float(np.median(seconds))),
-            "note": f"the four estimates differ by at most {gap:.0e}",
+            "note": f"{'all' if same_model else 'the weighted'} estimates agree within {gap:.0e}",
         }
 
     with tempfile.TemporaryDirectory() as folder:

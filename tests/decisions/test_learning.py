@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -130,6 +132,14 @@ def test_on_hillstrom_the_policy_is_no_worse_than_always_sending_the_mens_email(
     assert table.tested.tolist() == [32_000, 32_000]
     assert table.lift_low["ours"] > 0
     assert table.value_high["ours"] > table.value["mens"]
+
+
+def test_the_manuals_example_runs(root, real):
+    pd.read_parquet(real / "hillstrom.parquet")[:4000].to_parquet("hillstrom.parquet")
+    page = (root / "docs" / "logs.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names := {})
+    assert names["table"].tested.tolist() == [1200, 4000]
+    assert names["arm"] in names["policy"].arms
 
 
 def test_on_an_open_bandit_log_the_interval_is_narrow_or_says_why_not(real):

@@ -68,7 +68,8 @@ def test_policies_of_format_1_open_whole(path):
 def test_another_process_loads_it_and_the_file_holds_only_json_and_plain_arrays(policy, offers):
     policy.save("kept")
     offers[:5].to_csv("rows.csv")
-    code = "import bandit_bench as b, pandas as p; print(*b.load_policy('kept').select(p.read_csv('rows.csv')))"
+    code = "import bandit_bench as b, pandas as p; "
+    code += "print(*b.load_policy('kept').select(p.read_csv('rows.csv')))"
     printed = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], encoding="utf-8")
     assert printed.split() == policy.select(offers[:5]).tolist()
     with zipfile.ZipFile("kept") as file:

@@ -39,7 +39,7 @@ def test_the_estimates_match_a_sum_by_hand():
 def test_empirical_likelihood_of_coins_is_the_binomial_likelihood(count, ones):
     ends = np.array(mean_interval(1.0 * (np.arange(count) < ones), 0, 1))
     lost = binom.logpmf(ones, count, ones / count) - binom.logpmf(ones, count, ends)
-    assert lost == pytest.approx([1.9207 * (ones > 0), 1.9207], abs=1e-3)
+    assert lost == pytest.approx([1.9207 * (ones > 0), 1.9207], rel=0.03)
 
 
 def test_a_long_sample_gets_the_normal_interval():

@@ -94,3 +94,17 @@ def test_runs_of_format_1_open_whole(bench):
     assert runs.regret["uniform"] == 169  # from the digest
     bench("report", folder, "--publish", "redrawn")
     assert len(pd.read_csv("redrawn/summary.csv")) == 3
+
+
+def test_runs_of_format_2_open_whole(bench):
+    """Never regenerate these either: a late run, a replay, and a digest with a value's interval."""
+    folder = FIXTURES / "format-2"
+    runs = bandit_bench.load_results(folder).set_index("algo")
+    assert (runs.regret["linucb"], runs["feedback.delay"]["linucb"]) == (36, 2)
+    assert runs.value[["lin_ts", "lin_lcb"]].tolist() == pytest.approx([0.606987, 0.638331])
+    rounds = bandit_bench.load_rounds(folder)
+    assert (len(rounds), rounds.row.sum(), rounds.seconds.count()) == (429, 5_586_313, 429)
+    (digested,) = store.read(folder / "digest.parquet")
+    assert digested.steps["value_low"][-1] == pytest.approx(0.529484)
+    bench("report", folder, "--publish", "redrawn")
+    assert {"replay.csv", "values.csv"} < {path.name for path in Path("redrawn").iterdir()}
