@@ -24,8 +24,8 @@ commands:
   offline [-m] [key=value ...]  learn from a log, simulated or your own; save=FILE keeps the policy
   evaluate policy=P [key=value] a function's, a saved policy's or a column's value on your log
   tune key=a,b,c ...            choose on seeds from 1000 up, then report the winner
-  reproduce NAME [key=value]    preprint, figure1, worlds or another that `list` names; or all
-  report DIR                    plots and tables from stored runs; runs nothing
+  reproduce NAME [key=value]    leaderboard, figure1, worlds or another that `list` names; or all
+  report DIR [DIR ...]          plots, tables and a ranking from stored runs; runs nothing
   list                          algorithms, data sets and experiments
 
 examples:
@@ -58,6 +58,7 @@ settings (docs/settings.md has them all):
   lookahead                     false hands over one context at a time, as in live use
   out, resume                   where runs go, and whether to skip those that are there
 """
+_OF_REPORT = ("to", "publish", "only", "rename", "all_versions", "style", "width")
 _COMMANDS = ("run", "offline", "evaluate", "tune", "reproduce", "report", "list")
 
 
@@ -73,9 +74,22 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-m", "--multirun", action="store_true", help="sweep over key=a,b,c")
     parser.add_argument("--config-dir", metavar="DIR", help="a folder with YAML files of your own")
-    parser.add_argument(
-        "--publish", metavar="DEST", type=Path, help="report: write to DEST, with a small digest"
+    report = parser.add_argument_group("options of report")
+    report.add_argument(
+        "--to", metavar="DEST", type=Path, help="write there, and not to the first DIR"
     )
+    report.add_argument(
+        "--publish", metavar="DEST", type=Path, help="the same, with a small digest"
+    )
+    report.add_argument("--only", metavar="KEY=A,B", action="append", help="show only these runs")
+    report.add_argument(
+        "--rename", metavar="OLD=NEW", action="append", help="an algorithm or data set"
+    )
+    report.add_argument(
+        "--all-versions", action="store_true", help="of your code, not the newest alone"
+    )
+    report.add_argument("--style", metavar="NAME", help="a Matplotlib style, or its file")
+    report.add_argument("--width", metavar="INCHES", type=float, help="of every figure")
     parser.add_argument(
         "--cfg", choices=("job", "hydra", "all"), help="print each job's config, and run nothing"
     )
@@ -124,17 +138,12 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
     command, words = options.command, options.words
     if command not in _COMMANDS:
         raise unknown("command", command, _COMMANDS)
-    if options.publish and command != "report":
-        raise BenchError("--publish is for `bandit-bench report`")
+    for name in (name for name in _OF_REPORT if getattr(options, name) and command != "report"):
+        raise BenchError(f"--{name.replace('_', '-')} is for `bandit-bench report`")
     if options.cfg and command in ("report", "list", "evaluate"):
         raise BenchError(f"`bandit-bench {command}` has no config for --cfg to print")
     if command == "report":
-        if len(words) != 1:
-            raise BenchError("report takes one folder: bandit-bench report DIR")
-        from bandit_bench.report.folder import report_folder
-        from bandit_bench.studies import sections
-
-        report_folder(Path(words[0]), options.publish, sections)
+        _report(options)
         return
 
     with machine.collector_paused():
@@ -172,6 +181,27 @@ def _dispatch(options: argparse.Namespace, argv: list[str], own_process: bool) -
             failures.append(f"{plan.experiment}: {error}" if plan.experiment else str(error))
     if failures:
         raise BenchError("\n".join(failures))
+
+
+def _report(options: argparse.Namespace) -> None:
+    if not options.words:
+        raise BenchError("report needs a folder: bandit-bench report DIR [DIR ...]")
+    if options.to and options.publish:
+        raise BenchError("--to and --publish both name the report's folder: give one")
+    from bandit_bench.report.figures import styled
+    from bandit_bench.report.folder import report_folders
+    from bandit_bench.studies import sections
+
+    with styled(options.style, options.width):
+        report_folders(
+            [Path(word) for word in options.words],
+            sections,
+            destination=options.to or options.publish,
+            with_digest=bool(options.publish),
+            only=options.only or (),
+            rename=options.rename or (),
+            all_versions=options.all_versions,
+        )
 
 
 def _plans(library: "Library", command: str, words: list[str], multirun: bool) -> "list[Plan]":

@@ -50,6 +50,12 @@ def carry_out(plan: Plan, library: Library, command: str, own_process: bool = Fa
             experiment=plan.experiment,
             tuned=bool(plan.grids),
             modes={job.mode for job in every},
+            problems=len(
+                {
+                    (job.data, repr(job.world), repr(job.feedback), repr(job.behaviour))
+                    for job in every
+                }
+            ),
             drifts=any(may_drift(job.world.identity()) for job in every),
         )
         folder.make_way(outline, plan.out, sections)

@@ -32,7 +32,7 @@ def _row(name: str, words: str) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as out:
         same = {"data": "mnist", "rounds": 10_000, "first_seed": 1000, "seeds": 20}
         bandit_bench.run(*words.split(), out=out, quiet=True, **same)
-        runs = [store.read(path)[0] for path in Path(out).glob("*.parquet")]
+        runs = [store.read(path)[0] for path in Path(out).glob("raw/*.parquet")]
     regrets = np.array([run.measures["regret"] for run in runs])
     waits = np.array([_last_first_success(run) for run in runs])
     return {

@@ -17,7 +17,9 @@ from bandit_bench.worlds.synthetic import Cosine
 
 LINEAR = ["linucb", "lin_ts"]
 NEURAL = ["neural_linucb", "neural_linear", "neural_ucb", "neural_ts", "neural_greedy", "squarecb"]
-ONLINE = ["uniform", *LINEAR, *NEURAL]
+ENSEMBLES = ["bootstrap", "ee_net", "lmc_ts"]
+CONTEXTUAL = [*LINEAR, *NEURAL, *ENSEMBLES, "tree_ts", "tree_ucb", "logistic_ts"]
+ONLINE = ["uniform", "context_free", *CONTEXTUAL, "vw"]
 OFFLINE = ["neuralcb", "neural_lin_lcb", "lin_lcb", "kern_lcb", "neural_greedy", "cloning"]
 library = functools.cache(Library)
 
@@ -30,7 +32,7 @@ def settings(words, mode="online"):
 def small(algo, protocol="tuned"):
     """Settings under which a few hundred rounds hold several epochs with training."""
     words = f"algo={algo} protocol={protocol}"
-    if algo in NEURAL:
+    if algo in NEURAL + ENSEMBLES:
         words += " algo.m=12 algo.k=10 algo.dtype=float64"
         if protocol != "tuned":
             words += " algo.H=30 algo.start=50 algo.steps=15 algo.eta=3e-4"

@@ -11,9 +11,10 @@ from bandit_bench.execution.jobs import JobMaker
 from bandit_bench.execution.runs import perform, streams
 from bandit_bench.worlds.labelled import TableBandit
 from bandit_bench.worlds.tables import TableWorld
-from tests.problems import LINEAR, NEURAL, arms_of, settings, small, table
+from tests.problems import LINEAR, NEURAL, ONLINE, arms_of, settings, small, table
 
 EVERY = [small(algo, protocol) for algo in LINEAR + NEURAL for protocol in ("paper", "tuned")]
+EVERY += [small(algo) for algo in ONLINE[2:] if algo not in LINEAR + NEURAL]
 ROWS, ROUNDS = 300, 200
 BANDIT = table(ROWS)
 ORDER = streams(0)[0].permutation(ROWS)  # the file's rows, as seed 0 plays them

@@ -13,7 +13,7 @@ ALLOWED = {
     "config": "evaluation worlds data parts",
     "execution": "config evaluation worlds parts engine",
     "report": "execution.store config.files",
-    "studies": "report",
+    "studies": "report config.files",
     "decisions": "config execution evaluation worlds data parts report studies",
 }
 

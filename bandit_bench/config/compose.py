@@ -1,6 +1,7 @@
 """One job's config: Hydra's composition, over the classes' defaults and under the user's words."""
 
 import dataclasses
+import importlib.util
 import inspect
 from dataclasses import dataclass
 from typing import Any
@@ -47,6 +48,12 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
     file, protocol = config["algo"], config["protocol"]
     # A policy that is to be kept may be an online one, which then starts from the log.
     entry = _entry(file, "online" if "save" in choices and "offline" not in file else mode)
+    for module, extra in entry.get("needs", {}).items():
+        if not importlib.util.find_spec(module):
+            raise BenchError(
+                f"algo={file['name']} needs {module}: install bandit-bench[{extra}], or in a "
+                f"checkout run scripts/setup {extra}"
+            )
     sections = [entry.get(name, {}) for name in ("both", protocol.get("extends"), protocol["name"])]
     own = {key: value for section in sections for key, value in section.items()}
     listed = own.pop("target", entry.get("target", MISSING))

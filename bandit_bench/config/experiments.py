@@ -61,13 +61,18 @@ def _parse(line: str) -> Sweep:
 
 
 def _fill(plan: Plan, library: Library, experiment: _Experiment, user: Sweep) -> None:
-    user = _parse(experiment.settings) | user
+    usual = _parse(experiment.settings)
+    if "algo._target_" in user:
+        user = {"algo": ["custom"]} | user
+    # A sweep's own algorithms stand, unless the user names others.
+    every = {"algo": usual.pop("algo")} if "algo" in usual else {}
+    user = usual | user
     on_gpu = user.get("device", ["cpu"]) != ["cpu"]
     jobs: list[tuple[Choices, Sweep]] = [
         (choices, {key: values for key, values in _parse(part.tune).items() if key not in user})
         for part in experiment.sweeps
         if on_gpu or part.needs != "gpu"
-        for choices in expand(_parse(part.run))
+        for choices in expand(every | _parse(part.run))
     ]
     for key, values in user.items():
         jobs = [job for value in values for job in _with(jobs, key, value)]
@@ -84,4 +89,6 @@ def _fill(plan: Plan, library: Library, experiment: _Experiment, user: Sweep) ->
 def _with(jobs: list[tuple[Choices, Sweep]], key: str, value: Any) -> list[tuple[Choices, Sweep]]:
     if key in _SELECTORS and any(choices.get(key) == value for choices, _ in jobs):
         jobs = [(choices, grid) for choices, grid in jobs if choices.get(key, value) == value]
+    elif key == "algo":  # one of a user's need not have a window
+        jobs = [({k: v for k, v in own.items() if k != "algo.window"}, grid) for own, grid in jobs]
     return [(choices | {key: value}, grid) for choices, grid in jobs]

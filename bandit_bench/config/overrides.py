@@ -19,7 +19,16 @@ Sweep = dict[str, list[Any]]  # dotted key -> the values to try
 
 # Names of files and columns are taken as typed: Hydra's grammar rejects or splits ordinary ones.
 _OPTIONAL = {"data.propensity", "data.eligible", "data.items", "data.time", "data.cost", "save"}
-TEXT = {"out", "tag", "data.path", "data.label", "data.action", "data.reward", *_OPTIONAL}
+TEXT = {
+    "out",
+    "tag",
+    "data.path",
+    "data.label",
+    "data.action",
+    "data.reward",
+    "algo.flags",
+    *_OPTIONAL,
+}
 TEXT_LISTS = {"policy", "data.drop", "data.keep", "data.rewards"}
 _LISTED = re.compile(r"""\s*('[^']*'|"[^"]*"|[^,]+?)\s*(?:,|$)""")  # quotes may hold a comma
 
@@ -73,7 +82,8 @@ def _texts(key: str, text: str, multirun: bool) -> list[str | None]:
 
     parts = [*map(value, text.split(","))]
     are_files = all(part is None or Path(part).is_file() for part in parts)
-    return parts if multirun and key in ("data.path", "data.items") and are_files else [value(text)]
+    sweeps = key == "algo.flags" or (key in ("data.path", "data.items") and are_files)
+    return parts if multirun and sweeps else [value(text)]
 
 
 def _unquoted(text: str) -> str:

@@ -95,7 +95,8 @@ def _algorithm(
         online = mode == "online" or (kept and not hasattr(target, "learn"))
         methods = ("select", "update") if online else ("learn", "act")
         check_interface(target, values, methods)
-        return Algorithm(name, given, None, values, list(values))
+        changed = [key for key in values if key in composed.chosen]
+        return Algorithm(name, given, None, values, changed)
 
     default = target.recipe()
     known = [key for key in default.settings() if key != "device"]

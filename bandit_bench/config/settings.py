@@ -89,10 +89,10 @@ class Settings(Part):
         """Workers would only take turns on a GPU, and each needs its own memory there."""
         return self.jobs or (cores if self.device == "cpu" else 1)
 
-    def user_code(self) -> list[Any]:
+    def user_code(self, world: bool = True) -> list[Any]:
         """The classes and functions from outside this package."""
         named = [code for part in self.algo.parts for code in part.code()]
-        every = [locate(self.algo.target, "algo._target_"), *self.world.code(), *named]
+        every = [locate(self.algo.target, "algo._target_"), *self.world.code() * world, *named]
         return [code for code in every if not is_ours(code)]
 
     def identity(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bandit_bench.engine import gradients as gradients
     from bandit_bench.engine import history as history
     from bandit_bench.engine import kernels as kernels
+    from bandit_bench.engine import leaves as leaves
     from bandit_bench.engine import losses as losses
     from bandit_bench.engine import mlp as mlp
     from bandit_bench.engine import module as module

@@ -69,7 +69,7 @@ class Products(Regression):
         if self._stale or self._pending == len(self._owners):
             self.prepare(self.features)
         phi = np.outer(self.features[row, 0], self._items[arm])
-        self._step(phi, arm, reward, self._items[arm] @ self._gains[row], 1)
+        reward = self._step(phi, arm, reward, self._items[arm] @ self._gains[row], self.kind)
         if self._window:
             self._slide(arm, reward)
 

@@ -45,7 +45,7 @@ class Regression(Copyable, Saved):
         A round that was learned alone is taken out again when `window` more have been.
         """
         arms, heads = problem.arms, 1 if shared else problem.arms
-        self.shared, self._window = shared, window
+        self.shared, self._window, self.kind = shared, window, rounds.SQUARES
         self.block = self._block(arms, dimension)
         separate = dimension >= _WIDE and not shared
         rows = (2 * heads + 2) * dimension  # of D numbers
@@ -87,7 +87,7 @@ class Regression(Copyable, Saved):
         return for_types_of(rounds.predict, 0, self.features, self._variances, *state, 0.0, None)
 
     @cached_property
-    def _update(self) -> Callable[..., None]:
+    def _update(self) -> Callable[..., float]:
         state = self._heads, self._terms, self._owners, 0
         return for_types_of(rounds.update, 0, 0, 0.0, self._terms, self._moments[0], *state, 1)
 
@@ -146,9 +146,9 @@ class Regression(Copyable, Saved):
     def update(self, row: int, arm: int, reward: float) -> None:
         if self._stale or self._pending == len(self._owners):
             self.prepare(self.features)
-        self._update(
+        reward = self._update(
             row, arm, reward, self.features, self._inverses.gains[row, arm],
-            self._heads, self._terms, self._owners, self._pending, 1,
+            self._heads, self._terms, self._owners, self._pending, self.kind,
         )  # fmt: skip
         self._pending += 1
         if self._window:
@@ -166,18 +166,18 @@ class Regression(Copyable, Saved):
             rows = slice(row, row + (self._room - self._pending) // self._terms_a_round + 1)
             gains = self._inverses.times(self._expected[rows, 0], self._expected_heads[rows])
             self._expected_gains = dict(enumerate(gains, row))
-        self._update(
+        reward = self._update(
             row, arm, reward, self._expected, self._expected_gains[row],
-            self._heads, self._terms, self._owners, self._pending, 1,
+            self._heads, self._terms, self._owners, self._pending, self.kind,
         )  # fmt: skip
         self._pending += 1
         if self._window:
             self._slide(arm, reward)
 
-    def _step(self, phi: Array, arm: int, reward: float, gain: Array, sign: int) -> None:
+    def _step(self, phi: Array, arm: int, reward: float, gain: Array, kind: int) -> float:
         state = self._heads, self._terms, self._owners, self._pending
-        self._update(0, arm, reward, phi.reshape(1, 1, -1), gain, *state, sign)
         self._pending += 1
+        return self._update(0, arm, reward, phi.reshape(1, 1, -1), gain, *state, kind)
 
     def _slide(self, arm: int, reward: float) -> None:
         """Moves the window on, past the round that has just been learned."""
@@ -191,7 +191,7 @@ class Regression(Copyable, Saved):
             features, heads, _ = map(np.array, zip(*islice(recent, self.block), strict=True))
             self._leaving_gains = deque(self._inverses.times(features, heads))
         phi, head, reward = recent.popleft()
-        self._step(phi, head, reward, self._leaving_gains.popleft(), -1)
+        self._step(phi, head, reward, self._leaving_gains.popleft(), rounds.REMOVE)
 
     def assess(self, features: Array) -> tuple[Array, Array]:
         """The means and variances of many rounds, (n, K) each, with no update between them."""

@@ -9,6 +9,7 @@ from bandit_bench.engine.compiled import compiled
 from bandit_bench.interface import Array
 
 TIE, NOT_FINITE = -1, -2
+REMOVE, SQUARES, LOGISTIC = 0, 1, 2  # kinds of update; the first takes a learned round out again
 
 
 @compiled
@@ -123,31 +124,49 @@ def predict(
 
 
 @compiled
+def _linearised(logit: float, variance: float, reward: float) -> tuple[float, float]:
+    """Laplace's approximation for one round of logistic regression, as a weighted round of least
+    squares: the root of the weight, and the target. The mode is found by bisection."""
+    low, high = logit + variance * (reward - 1), logit + variance * reward
+    for _ in range(30):
+        mode = (low + high) / 2
+        chance = 1 / (1 + np.exp(-mode))
+        low, high = (mode, high) if mode < logit + variance * (reward - chance) else (low, mode)
+    weight = max(chance * (1 - chance), 1e-6)
+    return np.sqrt(weight), mode + (reward - chance) / weight
+
+
+@compiled
 def update(
     row: int, arm: int, reward: float, features: Array, solved: Array,
-    heads: Array, terms: Array, owners: Array, pending: int, sign: int,
-) -> None:  # fmt: skip
+    heads: Array, terms: Array, owners: Array, pending: int, kind: int,
+) -> float:  # fmt: skip
     """Sherman and Morrison's step, kept as a rank-one term. `solved` is Pφ.
 
-    A sign of −1 takes out a round that was learned before.
+    Returns the target that was regressed on the φ which it leaves in `terms`.
     """
-    head, phi = min(arm, len(heads) - 1), features[row, min(arm, features.shape[1] - 1)]
-    theta, b, u = heads[head, 0], heads[head, 1], terms[0]
-    gain = u[pending]  # A⁻¹φ
+    head, own = min(arm, len(heads) - 1), features[row, min(arm, features.shape[1] - 1)]
+    theta, b, u, phi = heads[head, 0], heads[head, 1], terms[0], terms[1, pending]
+    gain, sign = u[pending], -1 if kind == REMOVE else 1  # A⁻¹φ
     for i in range(len(phi)):
-        gain[i] = solved[i]
+        gain[i], phi[i] = solved[i], own[i]
     for j in range(pending):
         if owners[j, 0] == head:
             overlap = owners[j, 1] * _dot(u[j], phi)
             for i in range(len(phi)):
                 gain[i] -= overlap * u[j, i]
+    if kind == LOGISTIC:
+        scale, target = _linearised(_dot(theta, phi), max(_dot(gain, phi), 0.0), reward)
+        reward = scale * target
+        for i in range(len(phi)):
+            gain[i], phi[i] = scale * gain[i], scale * phi[i]
     shrink = 1 / max(1 + sign * max(_dot(gain, phi), 0.0), 1e-12)
     error, root = reward - _dot(theta, phi), np.sqrt(shrink)
     for i in range(len(phi)):
         theta[i] += gain[i] * (sign * error * shrink)
         b[i] += sign * reward * phi[i]
-        terms[1, pending, i] = phi[i]
         gain[i] *= root
     owners[pending, 0], owners[pending, 1] = head, sign
     theta[-1] += sign
     b[-1] = max(b[-1] + sign * error * error * shrink, 0.0)
+    return reward

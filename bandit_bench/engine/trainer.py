@@ -38,10 +38,13 @@ class Trainer(Saved):
         if self._blocks > 1 and isinstance(optimiser, Descent) and 0 < fixed <= _LARGEST_SPAN:
             self._span = Span(optimiser, fixed, loss)
 
-    def train(self, rows: Array, targets: Array, steps: int) -> int:
+    def train(
+        self, rows: Array, targets: Array, steps: int, noise: float, rng: np.random.Generator
+    ) -> int:
         """Fits `targets`, one for each round of the history. Returns the steps taken.
 
-        `rows` has the rounds that each step sees, or one row if all see the same.
+        `rows` has the rounds that each step sees, or one row if all see the same. Each step
+        starts by adding normal `noise` to the weights.
         """
         network, history, backend = self._network, self._history, self._network.backend
         if self._initial is not None:
@@ -61,12 +64,21 @@ class Trainer(Saved):
         indices, wanted = backend.put_indices(rows), backend.put(targets[rows])
 
         def batch(step: int) -> Batch:
-            chosen = indices[step]
+            if noise:
+                network.weights += backend.put(
+                    noise * rng.standard_normal(network.size, np.float32)
+                )
+            chosen = indices[step % len(rows)]
             x = backend.rows(inputs, chosen).reshape(-1, inputs.shape[-1])
-            return x, backend.rows(readouts, chosen), wanted[step], bounds[step]
+            return (
+                x,
+                backend.rows(readouts, chosen),
+                wanted[step % len(rows)],
+                bounds[step % len(rows)],
+            )
 
         with np.errstate(all="ignore"), network.training():
-            if len(rows) > 1:
+            if len(rows) > 1 or noise:
                 taken, loss = self._stepper.run(batch, steps)
             elif self._span and rows.shape[1] == self._span.length:
                 taken, loss = self._span.run(history.inputs[rows[0]], batch(0), steps)

@@ -31,6 +31,11 @@ def source_hash(user_objects: list[Any]) -> str:
     return _hash(f"{_own_source()}{_fingerprint(user_objects)}".encode())
 
 
+def code_hash(user_objects: list[Any]) -> str:
+    """Of a user's code alone."""
+    return _fingerprint(user_objects)
+
+
 def describe(value: Any) -> str:
     """A name for a setting that JSON cannot hold. An instance's changes with its state and code."""
     if is_code(value):

@@ -4,6 +4,7 @@ import inspect
 import json
 import logging
 import math
+import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,8 +65,8 @@ class JobMaker:
         available, notes = _rounds(settings)
         about = environment | self._about | (extra or {})
         if (rounds := self._rounds_that_fit(settings, available)) < available:
-            about["rounds_asked"], time = available, f"{settings.minutes:g} minutes"
-            notes.append(f"cut to {rounds:,} of {available:,} rounds, to fit in {time}")
+            about["rounds_asked"], allowed = available, f"{settings.minutes:g} minutes"
+            notes.append(f"cut to {rounds:,} of {available:,} rounds, to fit in {allowed}")
         settings = replace(settings, rounds=rounds)
         for line in filter(None, [world.account, *notes]):
             self._say(f"{getattr(world, 'path', None) or settings.data}: {line}")
@@ -80,6 +81,9 @@ class JobMaker:
 
         config, changed = json.loads(json.dumps([settings.identity(), changed], default=describe))
         about |= {"workers": self._workers, "notes": notes, "changed": changed}
+        if settings.user_code():  # so that a report can tell which version is the newest
+            own = settings.user_code(world=False)
+            about |= {"code": identity.code_hash(own) if own else None, "began": time.time()}
         source, arms = identity.source_hash(code), world.labels()
         seeds = settings.seed_list
         return Job(

@@ -46,7 +46,7 @@ def perform(settings: Settings, seed: int, progress: Progress = int) -> tuple[An
         if algo.recipe and not algo.transcription:
             _rehearse(settings, problem)
         policy = algo.make(problem, own)
-        if not algo.built_in:
+        if not (algo.built_in and algo.recipe):
             require_offers(settings, type(policy))
             policy = guards.Guarded(policy, problem)
         if settings.mode == "online":

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from bandit_bench.interface import Array
 from bandit_bench.scratch import atomically
 
 FORMAT = 2
+RUNS = "raw"  # the subfolder that holds them, out of the report's way
 DIGEST = "digest.parquet"  # many runs with thinned curves, for publishing
 _KEY = b"bandit_bench"
 _CURVE_POINTS = 150
@@ -57,6 +58,11 @@ class Run:
     measures: dict[str, Any]  # the outcome and the timings
     # Online, a row for each round. Offline, one for each checkpoint.
     steps: dict[str, Array] = field(default_factory=dict)
+    modified: float = field(default=0.0, compare=False)  # the time of its file
+
+    @property
+    def written(self) -> float:
+        return float(self.header.about.get("began", self.modified))
 
     @property
     def metric(self) -> str:
@@ -83,8 +89,19 @@ class Run:
         return Run(self.header, self.measures | {"pulls": pulls}, curve)
 
 
+def path_of(header: Header, folder: Path) -> Path:
+    return folder / RUNS / header.file_name
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Digests come first. Runs that lie in the folder itself count too."""
+    paths = [*folder.glob("*.parquet"), *folder.glob(f"{RUNS}/*-seed*.parquet")]
+    return sorted(paths, key=lambda path: (path.name != DIGEST, len(path.parts), path))
+
+
 def write(run: Run, folder: Path) -> Path:
-    path = folder / run.header.file_name
+    path = path_of(run.header, folder)
+    path.parent.mkdir(exist_ok=True)
     with atomically(path) as partial:
         partial.write_bytes(_parquet(run.steps, {"runs": [_describe(run)]}))
     return path
@@ -136,10 +153,11 @@ def read_folder(folder: Path, thinned: bool = True) -> tuple[list[Run], list[str
         raise BenchError(f"there is no folder {str(folder)!r}")
     runs: dict[tuple[str, int], Run] = {}
     problems = []
-    for path in sorted(folder.glob("*.parquet"), key=lambda path: (path.name != DIGEST, path)):
+    for path in files_in(folder):
         try:
             for run in read(path):
-                runs[run.header.group, run.header.seed] = run.thinned() if thinned else run
+                run = replace(run.thinned() if thinned else run, modified=path.stat().st_mtime)
+                runs[run.header.group, run.header.seed] = run
         except BenchError as error:
             problems.append(f"{error}; it is left out")
     return list(runs.values()), problems

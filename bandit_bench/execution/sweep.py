@@ -34,7 +34,7 @@ Pending = list[tuple[Job, Header]]
 
 def stored(job: Job, header: Header) -> Run | None:
     with contextlib.suppress(BenchError):
-        return store.read(job.settings.out / header.file_name)[0].thinned()
+        return store.read(store.path_of(header, job.settings.out))[0].thinned()
     return None
 
 
@@ -143,8 +143,9 @@ def _in_workers(
 
 def _check_folder(out: Path, size: int) -> None:
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=out) as probe:
+        (out / store.RUNS).mkdir(parents=True, exist_ok=True)
+        scratch.tidy(out / store.RUNS)
+        with tempfile.TemporaryFile(dir=out / store.RUNS) as probe:
             probe.write(bytes(4096))
     except OSError as error:
         raise BenchError(f"cannot write to out={out}: {error.strerror}") from None

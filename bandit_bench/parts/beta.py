@@ -52,7 +52,7 @@ class BetaChooser(Saved):
         )
         # Candidates run from a penalty that barely matters to one that overrules the means.
         typical = np.median(widths, axis=(0, 1))
-        spread = rewards.std() or means.std()
+        spread = rewards.std() or means.std() or 1.0
         units = np.diag(spread / np.where(typical > 0, typical, 1))
         betas = np.vstack([0 * units[0], *(multiple * units for multiple in _MULTIPLES)])
         picks = _picks(means, widths, offered, betas)

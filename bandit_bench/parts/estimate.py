@@ -1,5 +1,7 @@
 """What a reward model tells a rule about one round."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bandit_bench import engine
@@ -45,6 +47,16 @@ class Offered(Estimate):
 
     def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
         return self._whole.draws(rng, size)[..., self._arms]
+
+
+class Sampled(Estimate):
+    """A posterior that is not normal. `sample(rng, size)` gives (*size, K) draws from it."""
+
+    def __init__(self, mean: Array, variance: Array, sample: Callable[..., Array]) -> None:
+        self.mean, self.variance, self._sample = mean, variance, sample
+
+    def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
+        return np.asarray((self._sample(rng, size) - self.mean) / (self.width + 1e-300))
 
 
 def not_finite() -> BenchError:

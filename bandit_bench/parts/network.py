@@ -98,14 +98,21 @@ class Network(Layers):
 
     def update(self, context: Array, arm: int, reward: float, theta: Array | None = None) -> bool:
         """Without an output layer, the round is predicted through its own θᵢ (equation 3.3)."""
-        history = self.history
-        row = history.add(self.arm_inputs(context, arm), arm, reward)
-        if self.outputs:
-            history.readouts[row, arm if self.heads else 0] = 1
-        elif theta is not None:
+        history, row = self.history, self.add(context, arm, reward)
+        if theta is not None and not self.outputs:
             history.readouts[row] = theta[: self.width]
             history.offsets[row] = theta[-1] if self.bias else 0
         return self.end_round()
+
+    def add(
+        self, context: Array, arm: int, reward: float, counts: bool = True, offset: float = 0.0
+    ) -> int:
+        """Returns its row in the history. The output is trained to the target less `offset`."""
+        history = self.history
+        row = history.add(self.arm_inputs(context, arm), arm, reward)
+        if self.outputs:
+            history.readouts[row, arm if self.heads else 0], history.offsets[row] = counts, offset
+        return row
 
     def fit(self, records: Records) -> bool:
         for record in zip(
@@ -134,9 +141,13 @@ class Network(Layers):
             self._standardise(min(length, played))
         rows = self.epochs.batches(played, length, steps, self.rng)
         targets = self._targets() - self.history.offsets[:played]
-        self._steps += self._trainer.train(rows, targets, steps)  # waits for the device
+        self._steps += self._trainer.train(rows, targets, steps, self.noise(), self.rng)
         self._seconds += perf_counter() - began
         return True
+
+    def noise(self) -> float:
+        """The deviation of what is added to every weight before each step."""
+        return 0.0
 
     def past(self) -> Iterator[tuple[int, Array, Array]]:
         history, targets = self.history, self._targets()

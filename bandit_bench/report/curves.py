@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from bandit_bench.report.figures import panel_columns, sized
 from bandit_bench.report.groups import Group, Panel, grouped
 from bandit_bench.report.statistics import half_widths, interval
-from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS, colour
+from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS
 
 _MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
 _FEW_SEEDS = 5  # with fewer, a 95% band reaches past what any run could do
@@ -32,12 +33,13 @@ class Look(NamedTuple):
 
 
 def usual_look(group: Group, panel: Panel) -> Look:
-    # An untagged group comes first among those of its colour, so that it looks alike in all panels.
-    ranked = sorted(panel.groups, key=lambda group: bool(group.header.config["tag"]))
-    base = colour(group.algo)
-    variant = [id(other) for other in ranked if colour(other.algo) == base].index(id(group))
+    variant = group.shade
+    if max(other.shade for other in panel.groups) >= len(_SHADES):  # too many to tell apart
+        variant = sum(
+            other.algo == group.algo and other.shade < group.shade for other in panel.groups
+        )
     amount = _SHADES[variant % len(_SHADES)]
-    shade = tuple(part + abs(amount) * ((amount > 0) - part) for part in to_rgb(base))
+    shade = tuple(part + abs(amount) * ((amount > 0) - part) for part in to_rgb(group.colour))
     return Look(group.legend, shade, _DASHES[(variant + variant // len(_DASHES)) % len(_DASHES)])
 
 
@@ -56,10 +58,10 @@ def curves(
     panels = every[:_MOST_PANELS]
     count, crowded = len(panels), any(len(panel.groups) > _MOST_CURVES for panel in panels)
     columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
-    rows = math.ceil(count / columns)
+    rows = math.ceil(count / (columns := panel_columns(columns)))
     longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
     size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
-    figure = Figure((max(5.6, size[0] * columns), size[1] * rows), layout="constrained")
+    figure = sized(max(5.6, size[0] * columns), size[1] * rows, squeeze=not crowded)
 
     titles, legends = Counter(panel.title for panel in panels), {}
     looks = [[look(group, panel) for group in panel.groups] for panel in panels]
@@ -86,12 +88,12 @@ def curves(
         lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
         widest = min(55, max(map(len, lines)))
         across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
-        _legend(figure, lines, loc="outside upper center", ncols=across, fontsize=9)
+        _legend(figure, lines, loc="outside upper center", ncols=across, fontsize="medium")
     for axes, lines in () if shared else legends.items():
         _legend(axes, lines, loc="best")
     cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
     if notes := _notes(panels) + cut:
-        figure.supxlabel("\n".join(notes), fontsize=7.5)
+        figure.supxlabel("\n".join(notes), fontsize="small")
     return figure
 
 
@@ -122,7 +124,7 @@ def _curve(axes: Axes, group: Group, look: Look, place: int, places: int, recent
     # Each curve has its marks at rounds of its own, so that it shows where others cover it.
     marks = slice(step * (2 * place + 1) // (2 * places), None, step) if step > 2 else None
     marker: Any = {"marker": _MARKERS[place], "markevery": marks, "ms": 4}
-    (line,) = axes.plot(rounds, mean, color=look.colour, ls=look.dashes, lw=1.4, **marker)
+    (line,) = axes.plot(rounds, mean, color=look.colour, ls=look.dashes, **marker)
     if group.metric != "value":
         half = half_widths(values)
         low, high = np.maximum(mean - half, -np.inf if group.metric == "reward" else 0), mean + half
@@ -162,7 +164,7 @@ def _dots(axes: Axes, panel: Panel) -> None:
     """Too many curves to tell apart: the end of each, with its band."""
     groups: list[Group] = panel.groups[:_MOST_ROWS]
     for row, group in enumerate(groups):
-        outcome, ink = interval(values := group.outcome), colour(group.algo)
+        outcome, ink = interval(values := group.outcome), group.colour
         few = len(values) < _FEW_SEEDS
         low, high = (values.min(), values.max()) if few else (outcome.low, outcome.high)
         if panel.metric == "value":
@@ -170,7 +172,7 @@ def _dots(axes: Axes, panel: Panel) -> None:
         axes.hlines(row, low, high, ink)
         axes.plot(outcome.mean, row, "o", color=ink, ms=4)
     labels = [textwrap.shorten(group.legend, 80, placeholder="...") for group in groups]
-    axes.set_yticks(range(len(groups)), labels, fontsize=8)
+    axes.set_yticks(range(len(groups)), labels, fontsize="small")
     axes.set_ylim(len(groups) - 0.5, -0.5)
     axes.set_xlim(left=None if panel.metric in HIGHER_IS_BETTER else 0)
     shown = f" (the first {len(groups)} settings)" * (len(groups) < len(panel.groups))

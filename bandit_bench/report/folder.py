@@ -4,16 +4,17 @@ import contextlib
 import logging
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bandit_bench import scratch
 from bandit_bench.errors import BenchError
 from bandit_bench.execution import store
 from bandit_bench.execution.store import Run
-from bandit_bench.report import formats, ownership, tables
+from bandit_bench.report import formats, ownership, selection, tables
 from bandit_bench.report.groups import Group, arrange, grouped
 from bandit_bench.report.sections import Outline, Section, Table
+from bandit_bench.report.style import METRICS
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def load(folder: Path, thinned: bool = True) -> list[Run]:
     for problem in problems:
         log.warning(f"warning: {problem}")
     if not runs:
-        inner = sorted({str(path.parent) for path in folder.glob("*/*.parquet")})
+        inner = sorted(str(path) for path in folder.glob("*/") if store.files_in(path))
         raise BenchError(f"{folder} holds no runs" + f"; try {', '.join(inner)}" * bool(inner))
     return runs
 
@@ -46,25 +47,48 @@ def make_way(outline: Outline, folder: Path, layout: Layout) -> None:
     ownership.refuse_others(folder, [*_OPENINGS, *names])
 
 
-def report_folder(folder: Path, destination: Path | None, layout: Layout) -> None:
-    runs = load(folder)
-    if destination:
-        destination.mkdir(parents=True, exist_ok=True)
-    claim_unlisted(destination or folder, layout)
-    _write(runs, destination or folder, layout, with_digest=destination is not None)
+def report_folders(
+    folders: Sequence[Path],
+    layout: Layout,
+    destination: Path | None = None,
+    with_digest: bool = False,
+    only: Sequence[str] = (),
+    rename: Sequence[str] = (),
+    all_versions: bool = False,
+) -> None:
+    """A run that is in several of them counts once. The report goes to the first, by default."""
+    found = {(r.header.group, r.header.seed): r for folder in folders for r in load(folder)}
+    runs = selection.only(list(found.values()), only)
+    runs, notes = (runs, []) if all_versions else selection.newest(runs)
+    runs, destination = selection.renamed(runs, rename), destination or folders[0]
+    destination.mkdir(parents=True, exist_ok=True)
+    claim_unlisted(destination, layout)
+    if with_digest and len(runs) < len(found) and any(map(destination.samefile, folders)):
+        raise BenchError("--publish needs another folder here, or its digest would lose runs")
+    _write(runs, destination, layout, with_digest, notes)
 
 
 def report_own(runs: list[Run], folder: Path, layout: Layout) -> None:
     """Reports a command's own runs, whatever else the folder holds."""
     _write(runs, folder, layout)
-    if (others := len(list(folder.glob("*-seed*.parquet"))) - len(runs)) > 0:
+    if (others := sum("-seed" in path.name for path in store.files_in(folder)) - len(runs)) > 0:
         command = shlex.join(["bandit-bench", "report", str(folder)])
         log.info(f"To put them beside the {others:,} other runs there: {command}")
 
 
-def _write(runs: list[Run], folder: Path, layout: Layout, with_digest: bool = False) -> None:
+def _write(
+    runs: list[Run],
+    folder: Path,
+    layout: Layout,
+    with_digest: bool = False,
+    notes: Sequence[str] = (),
+) -> None:
     scratch.tidy(folder)
-    panels, page, sections = arrange(runs), ["# Report"], layout(_experiment(runs))
+    panels, page, sections = (
+        arrange(runs),
+        ["# Report", *map(formats.markdown_text, notes)],
+        layout(_experiment(runs)),
+    )
     files = {store.DIGEST: store.digest(runs)} if with_digest else {}
     files["summary.csv"] = formats.as_csv(tables.summary(panels)).encode()
     for section in sections:
@@ -76,11 +100,11 @@ def _write(runs: list[Run], folder: Path, layout: Layout, with_digest: bool = Fa
     ownership.refuse_others(folder, files)
     for name, content in files.items():
         ownership.write(folder / name, content)
-    for name in (
-        name for each in sections if isinstance(each, Table) and each.title for name in each.names
-    ):
+    for name in (name for each in sections if each.passing for name in each.names):
         if name not in files and ownership.is_ours(folder / name):
             (folder / name).unlink(missing_ok=True)  # or it would pass for this report's
+    for note in notes:
+        log.info(f"\n{note}")
     plots = [name for name in files if name.endswith(".png")]
     log.info(
         f"\nWrote {', '.join(['summary.csv', 'report.md', *plots])} and the tables to {folder}"
@@ -101,7 +125,7 @@ def claim_unlisted(folder: Path, layout: Layout) -> None:
             page and isinstance(section, Table) and section.title
         ):  # its runs may have been reported a few at a time
             names += section.names * (f"## {section.title}".encode() in page)
-        else:
+        elif section.stem in (*METRICS, "pulls"):  # the other files of those versions
             names += section.names * section.applies(panels)
     with contextlib.suppress(BenchError):
         names += [store.DIGEST] * bool(store.read(folder / store.DIGEST))

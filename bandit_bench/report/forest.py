@@ -75,9 +75,9 @@ def show(estimates: pd.DataFrame, costs: bool, folder: Path | None) -> None:
 
 
 def plot(estimates: pd.DataFrame, costs: bool) -> Any:
-    from matplotlib.figure import Figure
+    from bandit_bench.report.figures import sized
 
-    figure = Figure((8.4, 1.5 + 0.7 * len(estimates)), layout="constrained")
+    figure = sized(8.4, 1.5 + 0.7 * len(estimates), squeeze=False)
     values, lifts = figure.subplots(1, 2, sharey=True)
     lines = {}
     for y, (_, row) in enumerate(estimates.iterrows()):
@@ -101,5 +101,5 @@ def plot(estimates: pd.DataFrame, costs: bool) -> Any:
     for axes in (values, lifts):
         axes.grid(axis="x", alpha=0.25, lw=0.5)
         axes.locator_params(axis="x", nbins=6)
-    figure.legend(lines.values(), lines, loc="outside upper center", ncols=5, fontsize=8)
+    figure.legend(lines.values(), lines, loc="outside upper center", ncols=5)
     return figure

@@ -23,6 +23,10 @@ _LATEX = str.maketrans(
 )
 
 
+class Bold(str):
+    """A cell that Markdown and LaTeX set in bold."""
+
+
 def as_csv(frame: pd.DataFrame) -> str:
     def defused(cell: object) -> object:
         """A spreadsheet would run text that starts like a formula. A signed number is safe."""
@@ -40,7 +44,9 @@ def markdown_text(text: object) -> str:
 
 
 def as_markdown(frame: pd.DataFrame) -> str:
-    safe = _texts(frame).map(markdown_text).rename(columns=markdown_text)
+    bold = frame.map(lambda cell: isinstance(cell, Bold))
+    safe = _texts(frame).map(markdown_text)
+    safe = safe.mask(bold, "**" + safe + "**").rename(columns=markdown_text)
     return str(safe.to_markdown(index=False, disable_numparse=True))
 
 
@@ -48,12 +54,17 @@ def as_latex(frame: pd.DataFrame) -> str:
     """For the booktabs package."""
 
     def row(cells: Iterable[object]) -> str:
-        return " & ".join(str(cell).translate(_LATEX) for cell in cells) + r" \\"
+        return " & ".join(map(_latex_cell, cells)) + r" \\"
 
-    body = [row(cells) for cells in _texts(frame).itertuples(index=False)]
+    body = [row(cells) for cells in frame.astype(object).where(frame.notna(), "").to_numpy()]
     begin = rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}"
     lines = [begin, r"\toprule", row(frame), r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
+
+
+def _latex_cell(cell: object) -> str:
+    text = str(cell).translate(_LATEX)
+    return rf"\textbf{{{text}}}" if isinstance(cell, Bold) else text
 
 
 def as_terminal(frame: pd.DataFrame) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from bandit_bench.execution.store import Header, Run
 from bandit_bench.report.statistics import Interval, interval
-from bandit_bench.report.style import rank, title
+from bandit_bench.report.style import colours, rank, title
 
 T = TypeVar("T")
 _OWN_COLUMNS = ("rounds", "device", "lookahead", "implementation")
@@ -59,6 +59,8 @@ class Group:
 
     runs: list[Run]
     label: str = ""  # without the protocol
+    colour: str = "black"  # its algorithm's, in this report
+    shade: int = 0  # its place among that algorithm's labels, in all the panels
 
     @property
     def header(self) -> Header:
@@ -90,7 +92,17 @@ class Group:
 
     @property
     def name(self) -> str:
-        return str(self.header.config["tag"] or title("algo", self.algo))
+        given = self.header.about.get("name") or self.header.config["tag"]
+        return str(given or title("algo", self.algo))
+
+    @property
+    def problem(self) -> str:
+        """The name of its data set, and of who wrote its log."""
+        data, behaviour = (self.header.config[key] for key in ("data", "behaviour"))
+        is_file = "path" in data and "_target_" not in data
+        name = PurePath(data["path"]).name if is_file else title("data", self.data)
+        name = self.header.about.get("title", name)
+        return f"{name}, {behaviour['name']} log" if behaviour else str(name)
 
     @property
     def encoding(self) -> str | None:
@@ -165,29 +177,19 @@ def arrange(runs: list[Run]) -> list[Panel]:
     ordered = sorted(runs, key=lambda run: run.header.seed)
     groups = sorted(map(Group, grouped(ordered, lambda run: run.header.group)), key=_order)
 
-    def problem(group: Group) -> tuple[str, ...]:
-        config = group.header.config
-        name = config["data"]["name"]
-        name = (
-            PurePath(config["data"]["path"]).name
-            if "path" in config["data"] and "_target_" not in config["data"]
-            else title("data", name)
-        )
-        return (name, f"{config['behaviour']['name']} log") if config["behaviour"] else (name,)
-
     # An experiment that tags the steps from one protocol to another keeps them in one panel.
     tagged = [group for group in groups if group.experiment and group.header.config["tag"]]
-    steps = grouped(tagged, lambda group: (*problem(group), group.experiment))
+    steps = grouped(tagged, lambda group: (group.problem, group.experiment))
     walks = {
-        (*problem(each[0]), each[0].experiment)
+        (each[0].problem, each[0].experiment)
         for each in steps
         if len({group.protocol for group in each}) > 1
     }
 
     def panel_key(group: Group) -> Hashable:
-        protocol = None if (*problem(group), group.experiment) in walks else group.protocol
+        protocol = None if (group.problem, group.experiment) in walks else group.protocol
         return (
-            problem(group),
+            group.problem,
             group.online,
             group.metric,
             repr(task_settings(group.header)),
@@ -198,15 +200,27 @@ def arrange(runs: list[Run]) -> list[Panel]:
         Panel("", sorted(members, key=lambda group: group.header.config["tag"] or "\uffff"))
         for members in grouped(groups, panel_key)
     ]
-    for namesakes in grouped(panels, lambda panel: problem(panel.groups[0])):
-        differences = _differences([task_settings(panel.groups[0].header) for panel in namesakes])
-        for panel, words in zip(namesakes, differences, strict=True):
+    for namesakes in grouped(panels, lambda panel: panel.groups[0].problem):
+        apart = differences([task_settings(panel.groups[0].header) for panel in namesakes])
+        for panel, words in zip(namesakes, apart, strict=True):
             variant = panel.groups[0].variant
             words = [word for word in words if word.partition("=")[0] not in _VARIANTS]
-            words += [f"{key.partition('.')[2]}={_spelled(each)}" for key, each in variant.items()]
-            panel.title = " ".join([", ".join(problem(panel.groups[0])), *words])
+            words += [f"{key.partition('.')[2]}={spelled(each)}" for key, each in variant.items()]
+            panel.title = " ".join([panel.groups[0].problem, *words])
             _label(panel.groups, [group for each in namesakes for group in each.groups])
+    _colour([group for panel in panels for group in panel.groups])
     return panels
+
+
+def _colour(groups: list[Group]) -> None:
+    inks = colours([group.algo for group in groups])
+    # An untagged group comes first among those of its algorithm, and so has the plain look.
+    for same in grouped(
+        sorted(groups, key=lambda g: bool(g.header.config["tag"])), lambda g: g.algo
+    ):
+        for shade, namesakes in enumerate(grouped(same, lambda group: group.label)):
+            for group in namesakes:
+                group.colour, group.shade = inks[group.algo], shade
 
 
 def _order(group: Group) -> tuple[Any, ...]:
@@ -238,12 +252,12 @@ def _label(groups: list[Group], on_same_data: list[Group]) -> None:
             settings = [
                 {k: v for k, v in s.items() if all(k in o for o in settings)} for s in settings
             ]
-        differences = _differences(settings)
-        for group, words in zip(namesakes, differences, strict=True):
+        apart = differences(settings)
+        for group, words in zip(namesakes, apart, strict=True):
             config = group.header.config
             if group.protocol != "tuned" and not config["tag"]:  # so as not to pass for the paper's
                 changed = group.header.about["changed"].items()
-                words += [f"{key.partition('.')[2]}={_spelled(value)}" for key, value in changed]
+                words += [f"{key.partition('.')[2]}={spelled(value)}" for key, value in changed]
             words += [] if same_length else [f"rounds={group.rounds}"]
             # Across panels, the protocol in a built-in algorithm's legend tells the encoding.
             if len({each.encoding for each in (groups if group.built_in else on_same_data)}) > 1:
@@ -255,20 +269,20 @@ def _label(groups: list[Group], on_same_data: list[Group]) -> None:
             group.label = " ".join([group.name, *dict.fromkeys(words)])
 
 
-def _differences(settings: list[dict[str, Any]]) -> list[list[str]]:
+def differences(settings: list[dict[str, Any]]) -> list[list[str]]:
     """For each, `key=value` for the keys in which they are not all alike."""
     keys = dict.fromkeys(key for each in settings for key in each)
     varying = [key for key in keys if len({repr(each.get(key)) for each in settings}) > 1]
 
     def word(key: str, value: Any) -> str:
-        return f"{key}={value[:6] if key in ('source', 'table') else _spelled(value)}"
+        return f"{key}={value[:6] if key in ('source', 'table') else spelled(value)}"
 
     return [[word(k, each[k]) for k in varying if each.get(k) is not None] for each in settings]
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{','.join(map(_spelled, value))}]"
+        return f"[{','.join(map(spelled, value))}]"
     if isinstance(value, bool) or value is None:
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bandit_bench.report import figures, formats, tables
+from bandit_bench.report import diagrams, figures, formats, ranking, sweeps, tables
 from bandit_bench.report.curves import curves
 from bandit_bench.report.groups import Panel
 from bandit_bench.report.style import METRICS
@@ -29,6 +29,7 @@ class Outline(NamedTuple):
     tuned: bool
     modes: set[str]
     drifts: bool
+    problems: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Table:
         return [
             f"{self.stem}.{suffix}" for suffix in formats.FORMATS if self.title or suffix == "csv"
         ]
+
+    @property
+    def passing(self) -> bool:
+        """Whether its files go when a later report in the folder has none for it."""
+        return bool(self.title) or self.stem == "pairs"
 
     def applies(self, panels: list[Panel]) -> bool:
         return not self.make(panels).empty
@@ -73,6 +79,12 @@ class Plot:
     @property
     def names(self) -> list[str]:
         return [f"{self.stem}.{suffix}" for suffix in figures.SUFFIXES]
+
+    @property
+    def passing(self) -> bool:
+        return (
+            self.stem not in METRICS
+        )  # those stay, so that `run` and `offline` can share a folder
 
     def applies(self, panels: list[Panel]) -> bool:
         return bool(self.select(panels))
@@ -112,7 +124,72 @@ PLOTS["recent"] = Plot(
     functools.partial(curves, recent=True),
     possible=lambda outline: "online" in outline.modes and outline.drifts,
 )
+SWEEP = Plot(
+    "sweep",
+    lambda panels: panels * bool(sweeps.swept(panels)),
+    sweeps.draw,
+    possible=lambda o: o.jobs > 1,
+)
+
+
+def rankings(
+    grids: Callable[[list[Panel]], dict[str, ranking.Grid]], possible: Callable[[Outline], bool]
+) -> list[Section]:
+    """`grids` gives those to rank by their titles, the fullest first. A lone one needs no title."""
+    last: list[Any] = [None, None]
+
+    def ranked(panels: list[Panel]) -> dict[str, ranking.Grid]:
+        if last[0] is not panels:  # its tests are the dearest part of a large report
+            last[:] = panels, {title: grid for title, grid in grids(panels).items() if grid}
+        return last[1]  # type: ignore[no-any-return]
+
+    def stacked(
+        make: Callable[[ranking.Grid], pd.DataFrame],
+    ) -> Callable[[list[Panel]], pd.DataFrame]:
+        def table(panels: list[Panel]) -> pd.DataFrame:
+            if not (frames := {title: make(grid) for title, grid in ranked(panels).items()}):
+                return pd.DataFrame()
+            frame = pd.concat(frames, names=["problems", None]).reset_index(level=0)
+            return frame.drop(columns=["problems"] * ("" in frames)).reset_index(drop=True)
+
+        return table
+
+    def select(panels: list[Panel]) -> list[Panel]:
+        return panels if ranked(panels) else []
+
+    def about(panels: list[Panel]) -> list[str]:
+        return [f"{t}: " * bool(t) + ranking.in_words(grid) for t, grid in ranked(panels).items()]
+
+    note = (
+        "Wins and losses are significant differences on one problem, against any other algorithm."
+    )
+    return [
+        Plot(
+            "ranking", select, lambda p: diagrams.critical_differences(ranked(p)), about, possible
+        ),
+        Table("ranking", "Ranking", stacked(ranking.table), possible, note),
+        Table("pairs", "", stacked(lambda grid: grid.pairs), possible),
+        Plot(
+            "frontier",
+            select,
+            lambda p: diagrams.frontier(next(iter(ranked(p).values()))),
+            possible=possible,
+        ),
+    ]
+
+
+def several(outline: Outline) -> bool:
+    return 1 < outline.problems < outline.jobs
+
+
 TABLES: list[Section] = [
+    Table(
+        "overview",
+        "Means with 95% intervals, the best in bold",
+        tables.overview,
+        several,
+        printed=False,
+    ),
     Table(
         "means",
         "Means with 95% intervals, and seconds a run by operation",

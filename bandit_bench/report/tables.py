@@ -9,7 +9,9 @@ import pandas as pd
 
 from bandit_bench.execution.store import Header
 from bandit_bench.report.forest import cells, with_interval
+from bandit_bench.report.formats import Bold
 from bandit_bench.report.groups import Group, Panel, algo_settings, task_settings
+from bandit_bench.report.ranking import grid
 from bandit_bench.report.statistics import interval, number
 from bandit_bench.report.style import HIGHER_IS_BETTER
 
@@ -21,6 +23,7 @@ _TIMES = {
 }
 _ALL_PAIRS = 8  # in a panel with more groups, each is compared with the best alone
 _MOST_COLUMNS = 20
+_WIDEST = 6  # data sets that always stand side by side
 Row = dict[str, Any]
 
 
@@ -125,6 +128,20 @@ def relative(panels: list[Panel]) -> pd.DataFrame:
     frame = pd.DataFrame(rows.values())
     contested = sum(len(own) > 2 for own in rows.values())
     return frame if contested > 1 and frame.shape[1] <= 1 + _MOST_COLUMNS else pd.DataFrame()
+
+
+def overview(panels: list[Panel]) -> pd.DataFrame:
+    """Algorithms by data sets with the best in bold, turned so that it has the fewer columns."""
+    if not (found := grid(panels)):
+        return pd.DataFrame()
+    signed = found.sign * found.means
+    best = signed.eq(signed.min(axis=1), axis=0).to_numpy()
+    cells = found.groups.map(lambda group: str(interval(group.outcome))).to_numpy(object)
+    cells[best] = np.array([*map(Bold, cells[best])], object)
+    frame = pd.DataFrame(cells, found.groups.index, found.groups.columns, object)
+    if len(frame) > max(_WIDEST, frame.shape[1]):
+        return frame.reset_index(names="data", allow_duplicates=True)
+    return frame.T.reset_index(names="algorithm", allow_duplicates=True)
 
 
 def differences(panels: list[Panel]) -> pd.DataFrame:

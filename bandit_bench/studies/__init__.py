@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bandit_bench.report.sections import PLOTS, TABLES, Section
+from bandit_bench.report.ranking import grid
+from bandit_bench.report.sections import PLOTS, SWEEP, TABLES, Section, rankings, several
 from bandit_bench.studies import (
     ablation,
     figure1,
     figure2,
+    leaderboard,
     neuralcb,
     preprint,
     records,
@@ -37,7 +39,14 @@ _OPENINGS: dict[str | None, Sequence[Section]] = {
 
 
 def sections(experiment: str | None) -> list[Section]:
-    by_name: dict[str, Section] = {}
-    for section in (*_OPENINGS.get(experiment, ()), *PLOTS.values(), *_USUAL):
-        by_name.setdefault(section.stem, section)
+    # Our experiments draw their own sweeps, and a paper's has its verdicts for a ranking.
+    general: list[Section] = [SWEEP] * (experiment not in _OPENINGS)
+    if experiment not in _OPENINGS.keys() - {"worlds"}:
+        general += rankings(lambda panels: {"": grid(panels)}, several)
+    opening = (
+        leaderboard.opening() if experiment == "leaderboard" else _OPENINGS.get(experiment, ())
+    )
+    by_name: dict[tuple[type, str], Section] = {}
+    for section in (*opening, *PLOTS.values(), *general, *_USUAL):
+        by_name.setdefault((type(section), section.stem), section)
     return list(by_name.values())

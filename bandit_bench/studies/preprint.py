@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from bandit_bench.report.curves import Look, curves, usual_look
+from bandit_bench.report.figures import sized
 from bandit_bench.report.groups import Group, Panel, grouped, only
 from bandit_bench.report.sections import Plot
 from bandit_bench.report.statistics import interval, number
@@ -158,7 +159,7 @@ def _about_curves(panels: list[Panel]) -> list[str]:
 
 
 def _draw_widths(panels: list[Panel]) -> Figure:
-    figure = Figure((max(5.6, 4.2 * len(panels)), 3.5), layout="constrained")
+    figure = sized(max(5.6, 4.2 * len(panels)), 3.5)
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         groups = sorted(_widths(panel), key=_width)
         for trained, shift, ink in ((False, 1, colour("neural_linucb")), (True, 1.05, _TRAINED)):
@@ -188,7 +189,7 @@ def _draw_widths(panels: list[Panel]) -> Figure:
     handles = max(
         (axes.get_legend_handles_labels() for axes in figure.axes), key=lambda h: len(h[0])
     )
-    figure.legend(*handles, loc="outside upper center", ncols=2 * len(panels), fontsize=9)
+    figure.legend(*handles, loc="outside upper center", ncols=2 * len(panels), fontsize="medium")
     return figure
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from bandit_bench.report.figures import sized
 from bandit_bench.report.groups import Group, Panel, grouped, of_experiment, only
 from bandit_bench.report.sections import Outline, Plot, Section, Table
 from bandit_bench.report.statistics import number
@@ -104,15 +105,15 @@ def _draw(panels: list[Panel]) -> Figure:
         "A or Z update": (update, "#009E73"),
         "weight update": (training, "#56B4E9"),
     }
-    figure = Figure((8.5, 1.3 + 0.32 * len(bars)), layout="constrained")
+    figure = sized(8.5, 1.3 + 0.32 * len(bars), squeeze=False)
     axes, left = figure.subplots(), np.zeros(len(bars))
     for label, (widths, ink) in parts.items():
         last = axes.barh(list(bars), widths, left=left, color=ink, label=label, height=0.7)
         left = left + widths
-    axes.bar_label(last, [number(total) for total in left], padding=3, fontsize=8)
+    axes.bar_label(last, [number(total) for total in left], padding=3, fontsize="small")
     axes.invert_yaxis()
     axes.set(xlabel="seconds per 100 rounds on MNIST", xlim=(0, 1.08 * left.max()))
-    figure.legend(loc="outside upper center", ncols=len(parts), fontsize=8)
+    figure.legend(loc="outside upper center", ncols=len(parts), fontsize="small")
     return figure
 
 

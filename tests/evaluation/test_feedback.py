@@ -5,8 +5,7 @@ from bandit_bench.errors import BenchError
 from bandit_bench.evaluation.feedback import Feedback
 from bandit_bench.evaluation.online import play
 from tests.problems import (
-    LINEAR,
-    NEURAL,
+    CONTEXTUAL,
     policy,
     problem_of,
     settings,
@@ -50,7 +49,7 @@ def one_at_a_time(learner, bandit, delay, every):
 @pytest.mark.parametrize(
     ("words", "bandit"),
     [
-        *((small(algo), table(330)) for algo in LINEAR + NEURAL),
+        *((small(algo), table(330)) for algo in CONTEXTUAL),
         *((small(algo, "paper"), table(330)) for algo in ("neural_linucb", "neural_ucb")),
         *((small(algo), synthetic(330)) for algo in ("lin_ts", "neural_linear", "neural_ts")),
         (f"{small('neural_ucb', 'paper')} algo.covariance=full algo.m=4 algo.k=4", table(330)),

@@ -38,7 +38,7 @@ class Flaky:
 
 
 def stored(folder):
-    return [store.read(path)[0] for path in sorted(Path(folder).glob("*.parquet"))]
+    return [store.read(path)[0] for path in sorted(Path(folder).glob("raw/*.parquet"))]
 
 
 def test_a_seed_has_the_same_arms_alone_in_a_sweep_and_with_more_workers(bench):
@@ -200,7 +200,7 @@ def test_a_long_run_is_encoded_a_part_at_a_time_and_plays_the_same_rows(bench, m
     monkeypatch.setattr(Encoder, "__call__", lambda *a: sizes.append(len(a[2])) or encode(*a))
     bench("run algo=linucb rounds=1000 seeds=1 out=parts")
     assert sizes == [0, 300, 300, 300, 100]
-    whole, parts = (pd.read_parquet(*Path(out).glob("*.parquet")) for out in ("whole", "parts"))
+    whole, parts = (pd.read_parquet(*Path(out).glob("raw/*.parquet")) for out in ("whole", "parts"))
     pd.testing.assert_frame_equal(whole.drop(columns="seconds"), parts.drop(columns="seconds"))
 
 
@@ -231,7 +231,7 @@ def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
     Path("flaky.py").write_text(FLAKY)
     words = "run algo._target_=flaky.Flaky algo.how=slow rounds=50 seeds=8 jobs=2 out=o"
     process = spawn(words)
-    while not list(Path().glob("o/*.parquet")):
+    while not list(Path().glob("o/raw/*.parquet")):
         assert process.poll() is None
         time.sleep(0.02)
     workers = psutil.Process(process.pid).children(recursive=True)
@@ -245,7 +245,7 @@ def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
         assert f"{words} resume=true" in output
         assert "Traceback" not in output
 
-    done = {path: path.stat().st_mtime_ns for path in Path("o").glob("*.parquet")}
+    done = {path: path.stat().st_mtime_ns for path in Path("o").glob("raw/*.parquet")}
     assert 0 < len(stored("o")) == len(done) < 8
     resumed = spawn(f"{words} resume=true")
     assert f"{len(done)} runs are done" in resumed.communicate(timeout=60)[0]
@@ -257,7 +257,7 @@ def test_a_stopped_sweep_keeps_whole_runs_and_resumes_with_the_rest(spawn, how):
 def test_resume_skips_only_the_same_identity_and_redoes_a_damaged_run(bench):
     words = "run algo=linucb rounds=100 seeds=2 jobs=1 out=o resume=true"
     bench(words)
-    next(Path("o").glob("*.parquet")).write_bytes(b"PAR1")
+    next(Path("o").glob("raw/*.parquet")).write_bytes(b"PAR1")
     assert "1 runs are done, and 1 to do" in bench(words)
     assert "resuming" not in bench(f"{words} algo.alpha=2")
     assert len(stored("o")) == 4

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.problems import ONLINE, opened, played, small, spied
+from tests.problems import CONTEXTUAL, opened, played, small, spied
 
 FILE = "data=file data.label=y data.order=file"
 
@@ -49,7 +49,7 @@ def test_a_switch_gives_every_arm_anothers_rewards_and_leaves_the_contexts():
     assert all(switched.pull(t, 5) == plain.pull(t, sources[t, 5]) for t in range(300))
 
 
-@pytest.mark.parametrize("algo", ONLINE[1:])
+@pytest.mark.parametrize("algo", CONTEXTUAL)
 def test_a_window_lets_an_algorithm_recover_from_a_switch(algo):
     words = f"{small(algo)} data=linear data.arms=2 data.noise=0.1 data.switch=1000 rounds=1500"
     whole, windowed = (played(f"{words} {more}")[1]["regret"] for more in ("", "algo.window=150"))

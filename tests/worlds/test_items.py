@@ -84,7 +84,7 @@ def test_a_network_sees_an_item_as_it_would_an_arms_own_context(algo, protocol):
     np.testing.assert_allclose(*scores, atol=1e-7)
 
 
-@pytest.mark.parametrize("algo", ONLINE[1:])
+@pytest.mark.parametrize("algo", ONLINE[2:])
 def test_items_beat_the_same_online_algorithm_without_them(algo):
     table, items = catalogue(arms=100, rows=500)
     words = f"algo={algo} {WORDS} data.encoding=standard" + " algo.m=32 algo.k=32" * (

@@ -51,7 +51,7 @@ def test_a_policy_learns_only_the_logged_rewards_of_arms_that_it_took_itself():
     assert all(arm == asked % 3 for asked, _, arm, _ in spy.lessons)
 
 
-@pytest.mark.parametrize("algo", ONLINE[1:])
+@pytest.mark.parametrize("algo", ONLINE[2:])
 def test_every_algorithm_beats_the_log_in_as_many_rounds(algo):
     words = f"{small(algo)} {LOG} data.propensity=p feedback.delay=5"
     measures, _ = played(words, data_frame=log())

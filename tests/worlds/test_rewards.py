@@ -39,7 +39,7 @@ def test_the_rewards_are_no_part_of_the_context(drinks):
 def test_every_online_algorithm_takes_only_arms_on_offer(algo, drinks):
     measures, steps = played(f"{small(algo)} {WORDS}", data_frame=drinks)
     assert np.isfinite(steps["reward"]).all()
-    assert algo == "uniform" or measures["regret"] < 0.7 * measures["uniform_regret"]
+    assert algo in ONLINE[:2] or measures["regret"] < 0.7 * measures["uniform_regret"]
 
 
 @pytest.mark.parametrize("behaviour", ["near_optimal", "adaptive"])

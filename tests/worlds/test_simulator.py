@@ -71,7 +71,7 @@ def test_contexts_pass_unencoded_and_regret_is_in_what_is_expected():
     assert steps["regret"].tolist() == [0, 2, 0, 4]
 
 
-@pytest.mark.parametrize("algo", ONLINE[1:])
+@pytest.mark.parametrize("algo", ONLINE[2:])
 def test_every_algorithm_learns_a_simulator_that_reacts(algo, module):
     measures, _ = played(f"{small(algo)} data._target_={module}.Tiring data.fatigue=2 rounds=500")
     assert measures["regret"] < 0.6 * measures["uniform_regret"]

@@ -112,7 +112,7 @@ def test_every_online_algorithm_plays_a_noisy_world_that_drifts_and_answers_late
     words = f"{small(algo)} data=linear data.switch=500 feedback.delay=7 feedback.every=3"
     measures, _ = played(f"{words} rounds=600")
     share = measures["regret"] / measures["uniform_regret"]
-    assert 0.9 < share < 1.1 if algo == "uniform" else share < 0.9
+    assert 0.85 < share < 1.15 if algo in ONLINE[:2] else share < 0.9
 
 
 @pytest.mark.parametrize("algo", OFFLINE)

@@ -1,0 +1,7 @@
+name: vw
+legend: {title: Vowpal Wabbit, colour: "#AA4499", rank: 37}
+online:
+  about: Vowpal Wabbit itself, with algo.flags (the vw extra)
+  target: bandit_bench.algorithms.vw.VowpalWabbit
+  needs: {vowpalwabbit: vw} # a module, and the extra that brings it
+  both: {flags: --squarecb --gamma_scale 1000 -q sa}
