@@ -28,7 +28,7 @@ def require_saveable(kind: Any, recipe: Recipe | None, path: Path) -> None:
     ours = recipe is not None and str(getattr(kind, "__module__", "")).startswith(_OURS)
     if not ours or any(part.code() for part in recipe.each()):  # type: ignore[union-attr]
         raise BenchError(
-            "only a built-in algorithm without algo.trunk can be saved: the file holds no code"
+            "vw, algo.trunk and your own classes cannot be saved, since the file holds no code"
         )
     if not path.parent.is_dir():
         raise BenchError(f"cannot save to {path}: there is no folder {str(path.parent)!r}")

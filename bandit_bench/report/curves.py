@@ -87,7 +87,7 @@ def curves(
     if shared:
         lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
         widest = min(55, max(map(len, lines)))
-        across = int(np.clip(13 * figure.get_figwidth() // widest, 1, 3))  # letters to an inch
+        across = int(np.clip(14 * figure.get_figwidth() // (widest + 6), 1, 3))  # letters an inch
         _legend(figure, lines, loc="outside upper center", ncols=across, fontsize="medium")
     for axes, lines in () if shared else legends.items():
         _legend(axes, lines, loc="best")

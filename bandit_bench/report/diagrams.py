@@ -7,18 +7,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from bandit_bench.report.figures import sized
+from bandit_bench.report.figures import panel_columns, sized
 from bandit_bench.report.ranking import Grid
-from bandit_bench.report.style import METRICS
 
 
 def critical_differences(grids: dict[str, Grid]) -> Figure:
     """The best is on the left. A bar joins algorithms that the test cannot tell apart."""
-    heights = [1.2 + 0.11 * len(grid.ranks) + 0.09 * len(_cliques(grid)) for grid in grids.values()]
+    sides = panel_columns(2)  # on which names stand
+    heights = [1.2 + 0.22 / sides * len(g.ranks) + 0.09 * len(_cliques(g)) for g in grids.values()]
     figure = sized(7.5, sum(heights), squeeze=False)
     rows = figure.subplots(len(grids), squeeze=False, height_ratios=heights)
     for (axes,), (title, grid) in zip(rows, grids.items(), strict=True):
-        _diagram(axes, grid)
+        _diagram(axes, grid, sides)
         axes.set_title(title)
     return figure
 
@@ -30,11 +30,11 @@ def _cliques(grid: Grid) -> list[tuple[float, float]]:
     return [(ranks[i], ranks[last]) for i, last in enumerate(lasts) if longest[i] and last > i]
 
 
-def _diagram(axes: Axes, grid: Grid) -> None:
+def _diagram(axes: Axes, grid: Grid, sides: int) -> None:
     count, cliques = len(grid.ranks), _cliques(grid)
     for row, ends in enumerate(cliques):
         axes.plot(np.add(ends, [-count / 200, count / 200]), [0.5 + 0.45 * row] * 2, "k", lw=2.5)
-    top, half, margin = 0.9 + 0.45 * len(cliques), (count + 1) // 2, count / 30
+    top, half, margin = 0.9 + 0.45 * len(cliques), -(-count // sides), count / 30
     for place, (name, rank) in enumerate(grid.ranks.items()):
         left, ink = place < half, grid.groups[name].iloc[0].colour
         y, x = top + (place if left else count - 1 - place), 1 - margin if left else count + margin
@@ -42,8 +42,8 @@ def _diagram(axes: Axes, grid: Grid) -> None:
         label = f" {textwrap.shorten(name, 40, placeholder='...')} ({rank:.2f}) "
         axes.text(x, y, label, ha="right" if left else "left", va="center")
     axes.set(xlim=(1 - margin, count + margin), ylim=(top + half - 0.5, 0), yticks=[])
-    axes.set_xticks(range(1, count + 1, 1 + count // 20))
-    axes.set_xlabel(f"mean rank (the critical difference is {grid.critical_difference:.2f})")
+    axes.set_xticks(range(1, count + 1, 1 + count // (10 * sides)))
+    axes.set_xlabel(f"mean rank (CD = {grid.critical_difference:.2f})")
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
     for side, spine in axes.spines.items():
@@ -51,7 +51,8 @@ def _diagram(axes: Axes, grid: Grid) -> None:
 
 
 def frontier(grid: Grid) -> Figure:
-    figure = sized(7.0, max(3.6, 0.2 * len(grid.ranks)))
+    narrow, count = panel_columns(2) == 1, len(grid.ranks)
+    figure = sized(7.0, 2.8 + 0.1 * count if narrow else max(3.6, 0.2 * count), squeeze=False)
     axes, relative = figure.add_subplot(), grid.relative.notna().all()
     scores = grid.relative if relative else grid.ranks
     steps = grid.seconds[grid.frontier], scores[grid.frontier]
@@ -60,12 +61,17 @@ def frontier(grid: Grid) -> Figure:
         marker, ink = "osv^DPX<>"[place % 9], grid.groups[name].iloc[0].colour
         (lines[name],) = axes.plot(grid.seconds[name], scores[name], marker, color=ink)
     axes.set(xscale="log", yscale="log" if relative else "linear", xlabel="mean seconds a run")
-    axes.set_ylabel(f"{METRICS[grid.metric]} relative to the best" if relative else "mean rank")
+    axes.set_ylabel(f"{grid.metric} relative to the best" if relative else "mean rank")
     for axis, spread in ((axes.xaxis, grid.seconds), (axes.yaxis, scores))[: 1 + relative]:
-        near = spread.max() < 4 * spread.min()
-        axis.set_major_locator(LogLocator(subs=(1, 1.2, 1.5, 2, 3, 4, 6, 8) if near else (1, 2, 5)))
+        ratio = spread.max() / spread.min()
+        ticks = (1, 1.2, 1.5, 2, 3, 4, 6, 8) if ratio < 4 else (1, 3) if ratio < 300 else (1,)
+        axis.set_major_locator(LogLocator(subs=ticks))
         axis.set_major_formatter(FormatStrFormatter("%g"))
         axis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.25, lw=0.5)
-    figure.legend(lines.values(), [textwrap.fill(x, 30) for x in lines], loc="outside right upper")
+    labels, where = (
+        [textwrap.fill(x, 24) for x in lines],
+        "lower center" if narrow else "right upper",
+    )
+    figure.legend(lines.values(), labels, loc=f"outside {where}", ncols=1 + narrow)
     return figure

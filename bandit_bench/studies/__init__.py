@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bandit_bench.report.ranking import grid
-from bandit_bench.report.sections import PLOTS, SWEEP, TABLES, Section, rankings, several
+from bandit_bench.report.sections import PLOTS, SWEEP, TABLES, Section, Table, rankings, several
 from bandit_bench.studies import (
     ablation,
     figure1,
@@ -49,4 +49,6 @@ def sections(experiment: str | None) -> list[Section]:
     by_name: dict[tuple[type, str], Section] = {}
     for section in (*opening, *PLOTS.values(), *general, *_USUAL):
         by_name.setdefault((type(section), section.stem), section)
+    if experiment in ("leaderboard", "worlds"):  # they are about no paper's claims
+        del by_name[Table, "verdicts"]
     return list(by_name.values())

@@ -12,6 +12,7 @@ PAGE = Path(__file__).resolve().parents[2] / "docs" / "speed.md"
 SECTIONS = {
     "transcriptions": against.transcriptions,
     "peers": against.peers,
+    "baselines": against.baselines,
     "replay": worlds.replay,
     "estimators": estimators.estimators,
     "worlds": worlds.worlds,

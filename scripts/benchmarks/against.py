@@ -20,6 +20,12 @@ _CONTESTS = [
     ("vowpalwabbit SquareCB, private calls", _TABULAR, (_STANDARD,)),
     ("mabwiser LinUCB", ("statlog",), (_STANDARD,)),
 ]
+_BASELINES = {
+    "BootstrappedTS, five LightGBM models an arm": "tree_ts",
+    "PartitionedTS, one tree an arm": "tree_ts",
+    "BootstrappedTS, five networks an arm": "bootstrap",
+    "LogisticTS": "logistic_ts",
+}
 
 
 def transcriptions() -> Iterator[Row]:
@@ -82,13 +88,34 @@ def peers() -> Iterator[Row]:
                     row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
                 if "encoding" in algo:
                     default = loop(f"algo={algo.split()[0]} data={data}", repeats=3)
-                    row["on our default encoding"] = (
-                        f"{default['seconds']:.2f} s, regret {default['regret']:,.0f}"
-                    )
+                    row["on our default encoding"] = _in_brief(default)
                 if name.startswith("mabwiser"):
                     same = int((steps["arm"] == theirs["arms"]).sum())
                     row["note"] = f"same arm in {same:,} of {len(steps['arm']):,} rounds"
                 yield row
+
+
+def baselines() -> Iterator[Row]:
+    for name, algo in _BASELINES.items():
+        for data in _NEURAL:
+            words = f"algo={algo} data={data} rounds=10000"
+            theirs = _peer(name, f"algo=linucb data={data} rounds=10000 data.encoding=standard")
+            ours, default = loop(f"{words} data.encoding=standard"), loop(words)
+            yield {
+                "contextualbandits": name,
+                "data": data,
+                "its seconds": f"{theirs['seconds']:.1f}",
+                "its regret": f"{theirs['regret']:,}",
+                "ours": algo,
+                "our seconds": f"{ours['seconds']:.2f}",
+                "our regret": f"{ours['regret']:,.0f}",
+                "faster by": times(theirs["seconds"], ours["seconds"]),
+                "on our default encoding": _in_brief(default),
+            }
+
+
+def _in_brief(measures: Row) -> str:
+    return f"{measures['seconds']:.2f} s, regret {measures['regret']:,.0f}"
 
 
 def _peer(name: str, words: str) -> Row:

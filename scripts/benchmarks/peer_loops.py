@@ -86,6 +86,38 @@ def _contextualbandits(single: bool, x: np.ndarray, arms: int, alpha: float) -> 
     yield 0
 
 
+def _refitted(kind: str, x: np.ndarray, arms: int, alpha: float) -> Loop:
+    """contextualbandits at its quickest: fitted again when the history has grown by 13%, as our
+    trees are, and asked about all the rounds until then at once."""
+    from contextualbandits import online
+    from lightgbm import LGBMClassifier
+    from sklearn.neural_network import MLPClassifier
+
+    same: dict[str, Any] = {"nchoices": arms, "random_state": 1}
+    resampled = same | {"njobs_arms": 1, "njobs_samples": 1, "nsamples": 5}
+    trees = {"n_estimators": 30, "num_leaves": 16, "learning_rate": 0.25, "min_child_samples": 3}
+    policy = {
+        "tree": lambda: online.PartitionedTS(njobs=1, min_samples_leaf=3, **same),
+        "trees": lambda: online.BootstrappedTS(
+            LGBMClassifier(n_jobs=1, verbose=-1, **trees), **resampled
+        ),
+        "networks": lambda: online.BootstrappedTS(
+            MLPClassifier((100, 100), max_iter=50), **resampled
+        ),
+        "logistic": lambda: online.LogisticTS(njobs=1, **same),
+    }[kind]()
+    taken: list[int] = []
+    rewards: list[float] = []
+    yield 0
+    while (t := len(taken)) < len(x):
+        if t:
+            policy.fit(x[:t], np.array(taken), np.array(rewards))
+        for arm in policy.predict(x[t : t + max(10, int(0.13 * t))]).tolist():
+            taken.append(arm)
+            rewards.append((yield arm))
+    yield 0
+
+
 def _vowpal_wabbit(private: bool, x: np.ndarray, arms: int, alpha: float) -> Loop:
     import vowpalwabbit
 
@@ -137,6 +169,10 @@ PEERS: dict[str, Callable[..., Loop]] = {
     "contextualbandits LinUCB, float64": functools.partial(_contextualbandits, False),
     "vowpalwabbit SquareCB, public API": functools.partial(_vowpal_wabbit, False),
     "vowpalwabbit SquareCB, private calls": functools.partial(_vowpal_wabbit, True),
+    "PartitionedTS, one tree an arm": functools.partial(_refitted, "tree"),
+    "BootstrappedTS, five LightGBM models an arm": functools.partial(_refitted, "trees"),
+    "BootstrappedTS, five networks an arm": functools.partial(_refitted, "networks"),
+    "LogisticTS": functools.partial(_refitted, "logistic"),
     "mabwiser LinUCB": _mabwiser,
 }
 

@@ -28,7 +28,7 @@ def survey() -> Iterator[Row]:
             for arms, features in _SHAPES
         }
         for mode, name, protocol in itertools.product(modes, files, ("tuned", "paper")):
-            if mode in files[name]:
+            if mode in files[name] and (protocol == "tuned" or "paper" in files[name][mode]):
                 words = f"algo={name} protocol={protocol} rounds={_ROUNDS} seeds=1"
                 row = {"algorithm": f"{name} ({mode})", "protocol": protocol}
                 yield row | {

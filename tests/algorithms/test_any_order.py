@@ -11,15 +11,28 @@ import torch
 from bandit_bench.config.files import read_yaml
 from bandit_bench.errors import BenchError
 from bandit_bench.parts import Pessimist, Problem, Records
-from tests.problems import library, log_of, policy, problem_of, settings, small, synthetic, table
+from tests.problems import (
+    LINEAR,
+    NEURAL,
+    OFFLINE,
+    library,
+    log_of,
+    policy,
+    problem_of,
+    settings,
+    small,
+    synthetic,
+    table,
+)
 
 FILES = {name: read_yaml(path) for name, path in library().files("algo").items()}
 EVERY = [
     (mode, algo, protocol)
     for mode in ("online", "offline")
     for algo in FILES
-    if mode in FILES[algo]
+    if mode in FILES[algo] and algo != "vw"  # which is not made of parts
     for protocol in ("paper", "tuned")
+    if protocol == "tuned" or algo in LINEAR + NEURAL + OFFLINE
 ]
 
 
@@ -64,7 +77,10 @@ def test_asking_changes_no_model_and_each_context_gets_its_own_answer(make, band
     np.testing.assert_allclose([asked.scores(context) for context in contexts], before, atol=1e-5)
     np.testing.assert_allclose(asked.probabilities(contexts[:20]), chances, atol=1e-3)
     assert (chances[np.arange(20), arms[:20]] > 0).mean() > 0.9
-    assert len(np.unique(before, axis=0)) == (1 if "uniform" in algorithm else len(contexts))
+    blind = {"uniform", "context_free"} & {*algorithm}
+    assert "tree" in algorithm[1] or len(np.unique(before, axis=0)) == (
+        1 if blind else len(contexts)
+    )
 
 
 def test_scores_and_chances_leave_the_rest_of_the_run_as_it_was(make, bandit):

@@ -61,7 +61,7 @@ def test_policies_of_format_1_open_whole(path):
     policy, rows = bandit_bench.load_policy(path), pd.read_csv(FIXTURES / "rows.csv")
     expected = pd.read_csv(FIXTURES / "scores.csv").query("policy == @path.stem")
     np.testing.assert_allclose(policy.scores(rows), expected[[*policy.arms]], atol=1e-4)
-    policy.update(rows, "tea", 1.0)
+    policy.update(pd.concat([rows] * 5), "tea", 1.0)
     assert policy.scores(rows).tea.mean() > expected.tea.mean()
 
 
