@@ -111,6 +111,12 @@ class Library:
 
     def compose(self, primary: str, groups: dict[str, Any]) -> dict[str, Any]:
         self.require({group: [name] for group, name in groups.items()})
+        if len(self._folders) == 1 and len(groups) > 1:
+            # Our files do not reach into each other's groups, so a sweep composes each only once.
+            each = {
+                group: self.compose(primary, {group: name})[group] for group, name in groups.items()
+            }
+            return self.compose(primary, {}) | each
         overrides = [f"{group}={name}" for group, name in groups.items()]
         if (words := (primary, *overrides)) not in self._composed:
             config = self.hydra_config(overrides, primary)

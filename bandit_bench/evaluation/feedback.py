@@ -48,7 +48,7 @@ class Late:
         while len(waiting) > self._feedback.delay:
             context, arm, reward = waiting[0]
             if model and (id(context), arm) not in model.expected and id(context) not in model.rows:
-                model.expect(waiting)
+                model.expect(record[:2] for record in waiting)  # without the rewards
             waiting.popleft()
             self._update(context, arm, reward)
 

@@ -84,9 +84,9 @@ class RewardModel(PolicyPart):
             done += len(block)
             yield from self._held
 
-    def expect(self, played: Iterable[tuple[Array, int, float]]) -> None:
-        """Prepares the first of these rounds for `update`. Their contexts must not change."""
-        self._awaited, arms, _ = zip(*islice(played, self._expected_at_once()), strict=True)
+    def expect(self, played: Iterable[tuple[Array, int]]) -> None:
+        """Prepares the first of these contexts and arms for `update`. They must not change."""
+        self._awaited, arms = zip(*islice(played, self._expected_at_once()), strict=True)
         self.prepare_played(self._awaited, np.array(arms))
         self.expected = dict(zip(zip(map(id, self._awaited), arms, strict=True), count()))
 
@@ -98,7 +98,7 @@ class RewardModel(PolicyPart):
             contexts = np.array(block.contexts)
             contexts.flags.writeable = False
             played = list(zip(contexts, block.arms.tolist(), block.rewards.tolist(), strict=True))
-            self.expect(played)
+            self.expect(record[:2] for record in played)
             done += len(block)
             yield from played
 

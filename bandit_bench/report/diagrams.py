@@ -1,6 +1,7 @@
 """Pictures of a ranking: the critical-difference diagram, and regret against seconds."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -69,9 +70,8 @@ def frontier(grid: Grid) -> Figure:
         axis.set_major_formatter(FormatStrFormatter("%g"))
         axis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.25, lw=0.5)
-    labels, where = (
-        [textwrap.fill(x, 24) for x in lines],
-        "lower center" if narrow else "right upper",
+    where: Any = "outside lower center" if narrow else "outside right upper"
+    figure.legend(
+        lines.values(), [textwrap.fill(x, 24) for x in lines], loc=where, ncols=1 + narrow
     )
-    figure.legend(lines.values(), labels, loc=f"outside {where}", ncols=1 + narrow)
     return figure
