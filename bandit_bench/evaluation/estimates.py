@@ -100,6 +100,8 @@ def _unsupported(evidence: Evidence, sample: float, mean: float, error: float) -
             f"the rows on which the log took the policy's arm are worth {sample:.0f} records, and "
             f"an estimate needs {LEAST_SAMPLE}"
         )
+    if evidence.bounds[0] == evidence.bounds[1]:
+        return "all the log's rows have the same outcome, so it cannot show what another would be"
     if mean + 3 * error < 1 - _UNCOVERED / 5 - _UNCOVERED * evidence.estimated:
         return f"the policy takes arms that the log never does, on about {1 - mean:.0%} of rows"
     if not evidence.estimated and mean - 4 * error > 1 + _UNCOVERED:

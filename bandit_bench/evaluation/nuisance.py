@@ -27,7 +27,7 @@ _LEAST_PROPENSITY = 1e-3  # that an estimate may take
 
 
 def chunks(rows: Array) -> list[Array]:
-    return np.split(rows, range(CHUNK, len(rows), CHUNK))
+    return [rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)]
 
 
 def _folds(log: Log, count: int, rng: np.random.Generator) -> Array:

@@ -153,3 +153,19 @@ def test_new_rows_that_merely_equal_trained_ones_do_speak(offers):
 def test_a_bad_candidate_is_refused_with_the_cause(policy, message, offers):
     with pytest.raises(BenchError, match=message):
         evaluate(policy, offers)
+
+
+@pytest.mark.parametrize("propensity", ["p", None])
+@pytest.mark.parametrize("rows", [2, 3, 5])
+def test_a_log_of_a_few_rows_gives_a_reason_and_no_value(rows, propensity):
+    log = pd.DataFrame({"age": range(rows), "shown": np.arange(rows) % 2, "bought": range(rows)})
+    log = log.assign(p=0.5) if propensity else log
+    result = evaluate(lambda rows: 0, log, propensity=propensity)
+    assert result["value"] is None
+    assert result["unsupported"]
+
+
+def test_a_log_without_a_click_does_not_prove_a_value_of_zero(offers):
+    result = evaluate(best, offers.assign(bought=0))
+    assert result["value_high"] is None
+    assert "same outcome" in result["unsupported"]
