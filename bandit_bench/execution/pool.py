@@ -70,6 +70,11 @@ class Pool:
     ) -> Iterator[tuple[int, Outcome | Exception]]:
         """Yields outcomes as they come. Work i writes its rounds to slot i of `counters`."""
         self._hire(workers)
+        for slot, executor in enumerate(self._executors if self._spare is not None else []):
+            try:  # only an answer shows that a spare worker did not die a moment ago
+                executor.submit(int).result()
+            except BrokenExecutor:
+                self._executors[slot] = self._executor()
         waiting, idle = deque(works), list(range(workers))
         running: dict[Future[Any], tuple[int, int]] = {}
         done: list[tuple[int, Outcome | Exception]] = []

@@ -32,7 +32,7 @@ class Scripted:
             raise ValueError("my own mistake")
         if step != "play":
             # The next run starts while the last is being stored.
-            stored = f"grep -qs 'story.:.{story}' o/*.parquet"
+            stored = f"grep -qs 'story.:.{story}' o/raw/*.parquet"
             os.system(f"until [ {story} = endless ] || {stored}; do sleep 0.05; done; {step}")
             time.sleep(100)
     def select(self, context): return 0

@@ -22,7 +22,7 @@ def test_a_run_comes_back_as_it_was_written(name, regrets):
     run = made_up(name, regrets=regrets)
     with tempfile.TemporaryDirectory() as folder:
         path = store.write(run, Path(folder))
-        assert path.parent == Path(folder)
+        assert path.parent == Path(folder, "raw")
         (again,) = store.read(path)
     assert (again.header, again.measures) == (run.header, run.measures)
     np.testing.assert_equal(again.steps, run.steps)
@@ -74,7 +74,7 @@ def test_a_full_disk_harms_no_finished_run(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(BenchError, match="No space left"):
         store.write(made_up("linucb", regrets=[5.0] * 10), tmp_path)
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
 
 
 def test_runs_of_format_1_open_whole(bench):

@@ -45,7 +45,7 @@ def test_a_seed_has_the_same_arms_alone_in_a_sweep_and_with_more_workers(bench):
     bench("run data=magic rounds=600 seeds=[1] jobs=1 out=alone")
     bench("run -m data=magic algo=lin_ts,neural_linucb rounds=600 seeds=3 jobs=2 out=swept")
     (alone,) = stored("alone")
-    (swept,) = store.read(Path("swept", alone.header.file_name))
+    (swept,) = store.read(Path("swept/raw", alone.header.file_name))
     np.testing.assert_array_equal(swept.steps["arm"], alone.steps["arm"])
     assert len({run.steps["arm"].tobytes() for run in stored("swept")}) == 6
 
