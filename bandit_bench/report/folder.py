@@ -26,6 +26,8 @@ _OPENINGS = {
     "report.md": rb"(?s)# Report\s.*- [\d,]+ runs? of `",
     "summary.csv": b"algo,data,protocol,seed,",
 }
+# All the sections that a report without a list of its files can have.
+_EARLIEST = (*METRICS, "means", "values", "diagnostics", "differences", "tuning", "pulls")
 
 
 def load(folder: Path, thinned: bool = True) -> list[Run]:
@@ -125,7 +127,7 @@ def claim_unlisted(folder: Path, layout: Layout) -> None:
             page and isinstance(section, Table) and section.title
         ):  # its runs may have been reported a few at a time
             names += section.names * (f"## {section.title}".encode() in page)
-        elif section.stem in (*METRICS, "pulls"):  # the other files of those versions
+        elif section.stem in _EARLIEST:
             names += section.names * section.applies(panels)
     with contextlib.suppress(BenchError):
         names += [store.DIGEST] * bool(store.read(folder / store.DIGEST))
