@@ -106,6 +106,7 @@ def _refitted(kind: str, x: np.ndarray, arms: int, alpha: float) -> Loop:
         ),
         "logistic": lambda: online.LogisticTS(njobs=1, **same),
     }[kind]()
+    x = x.astype(np.float64)  # its logistic model takes nothing else
     taken: list[int] = []
     rewards: list[float] = []
     yield 0
