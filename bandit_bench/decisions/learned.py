@@ -18,11 +18,11 @@ from bandit_bench.data.table import Columns
 from bandit_bench.decisions import policy_file
 from bandit_bench.decisions.seen import Seen, record_hashes
 from bandit_bench.errors import BenchError
+from bandit_bench.evaluation.nuisance import chunks
 from bandit_bench.interface import Array, Records
 from bandit_bench.saving import Saved
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any]
-_CHUNK = 2**14  # rows that are encoded at once
 
 
 class LearnedPolicy(Saved):
@@ -116,8 +116,7 @@ class LearnedPolicy(Saved):
 
     def _encoded(self, rows: Rows) -> Iterator[tuple[Array, Array | None]]:
         columns, offered = self._read(rows)
-        for start in range(0, len(columns), _CHUNK):
-            part = np.arange(start, min(start + _CHUNK, len(columns)))
+        for part in chunks(np.arange(len(columns))):
             yield self._encoder(columns, part), None if offered is None else offered[part]
 
     def _read(self, rows: Rows) -> tuple[Columns, Array | None]:

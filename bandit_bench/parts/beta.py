@@ -71,12 +71,12 @@ class BetaChooser(Saved):
         uncovered = 1 - weights.mean(axis=1) - _STANDARD_ERRORS * _error(weights)
         lost = share * predicted.mean(axis=1) * np.maximum(uncovered, 0)
         # A policy that happened to meet no reward shows no variance, though it has as much as any.
-        residuals = rewards - np.clip(means[rows, arms], floor, rewards.max())
-        noise = np.sqrt(np.mean(residuals**2)) * np.sqrt(np.mean(weights**2, axis=1) / len(arms))
+        variance = np.mean((rewards - np.clip(means[rows, arms], floor, rewards.max())) ** 2)
+        noise = np.sqrt(variance) * np.sqrt(np.mean(weights**2, axis=1) / len(arms))
         lower = values.mean(axis=1) - lost - _STANDARD_ERRORS * np.maximum(_error(values), noise)
         # The best of many candidates is partly the luckiest, by the noise where they differ.
         strays = np.mean((weights * (picks != picks[0])) ** 2, axis=1)
-        lower -= _STANDARD_ERRORS * np.sqrt(np.mean(residuals**2) * strays / len(arms))
+        lower -= _STANDARD_ERRORS * np.sqrt(variance * strays / len(arms))
         # A β was judged with an older model, which does not vouch for arms that have since changed.
         now = _picks(*today, offered[-len(today[0]) :], betas)
         drift = (now != picks[:, -now.shape[1] :]).mean(axis=1)
