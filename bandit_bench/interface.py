@@ -37,6 +37,11 @@ class Problem:
     def arm_features(self) -> int:
         return self.features + (0 if self.items is None else self.items.shape[1])
 
+    def own_columns(self) -> Array:
+        """Where, among an arm's features, the table's own columns and the item's are."""
+        columns = self.columns or range(self.features)
+        return np.array([*columns, *range(self.features, self.arm_features)])
+
     def of_arms(self, contexts: Array, arms: Array | None = None) -> Array:
         """(n, c, ·) for arms (n, c), or for all: the arm's own context, and then its item."""
         if arms is None:

@@ -20,7 +20,7 @@ class Ensemble(Cached):
     features: Network = Network()  # the first member, and the others' settings
     members: Annotated[int, Ge(2), Le(100)] = 5
     share: Annotated[float, Gt(0), Le(1)] = 0.9  # the chance that a member learns from a round
-    prior: NonNegative = 0.2  # the most that a random network adds, in the rewards' unit
+    prior: NonNegative = 0.5  # the most that a random network adds, in the rewards' unit
 
     small: ClassVar[dict[str, Any]] = {"members": 2}
     _saved = "_others _priors"

@@ -53,7 +53,9 @@ class TwoNetworks(Cached):
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         (_, means, gradients), first = self.worked(context, arm), self.features
-        self._explorer.update(gradients, arm, (reward - first.centre) / first.unit - means[arm])
+        shortfall = (reward - first.centre) / first.unit - means[arm]
+        # Bounded, because the first rewards come before their units are known.
+        self._explorer.update(gradients, arm, min(max(shortfall, -2), 2))
         if first.update(context, arm, reward):
             self.forget()
 

@@ -8,6 +8,7 @@ from bandit_bench import engine, machine
 from bandit_bench.interface import Array, Problem, Records
 from bandit_bench.part import Count, Positive
 from bandit_bench.parts import Pessimist, RewardModel
+from bandit_bench.parts.scale import RewardRange
 
 
 class Kernel(RewardModel):
@@ -38,6 +39,9 @@ class Kernel(RewardModel):
             contexts, arms = self.problem.of_arms(contexts, arms[:, None])[:, 0], 0 * arms
         self._kept.append((contexts.copy(), arms.copy(), records.rewards.copy()))
         x, owners, rewards = map(np.concatenate, zip(*self._kept, strict=True))
+        seen = RewardRange(rewards.min(), rewards.max())
+        self.features.centre, self.features.unit = seen.origin, seen.unit
+        rewards = (rewards - seen.origin) / seen.unit
         median = float(np.median(engine.kernels.squared_distances(x[:300], x[:300]))) ** 0.5
         sigma = self.bandwidth * (median or 1.0)
         self._models = {

@@ -5,4 +5,4 @@ from bandit_bench.parts import Policy, Ridge, Thompson
 
 class LinTS(Policy):
     model = Ridge(lam=1.0)
-    rule = Thompson(alpha=0.1)
+    rule = Thompson(alpha=0.05)

@@ -7,5 +7,5 @@ from bandit_bench.parts import UCB, Policy, Ridge
 
 
 class LinUCB(Policy):
-    model = Ridge(lam=1.0)
-    rule = UCB(alpha=0.1)
+    model = Ridge(lam=10.0)
+    rule = UCB(alpha=0.2)

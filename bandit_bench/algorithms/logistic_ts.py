@@ -9,22 +9,26 @@ import numpy as np
 
 from bandit_bench import engine
 from bandit_bench.interface import Array, Problem, Records
-from bandit_bench.parts import Policy, Ridge, Thompson
+from bandit_bench.parts import Linear, Policy, Ridge, Thompson
+from bandit_bench.parts.scale import RewardRange
 
 
 class Logistic(Ridge):
-    """Rewards outside [0, 1] are mapped into it, by the range that has been seen so far."""
+    """Rewards are mapped into [0, 1], by the range that has been seen so far."""
 
-    _saved = "_low _high"
+    features = Linear().fixed(rescale=False)
+
+    _saved = "_range"
 
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng, **options)
-        self.regression.kind, self._low, self._high = engine.rounds.LOGISTIC, 0.0, 1.0
+        self.regression.kind, self._range = engine.rounds.LOGISTIC, RewardRange()
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        if not self._low <= reward <= self._high:
-            self._low, self._high = min(self._low, reward), max(self._high, reward)
-        super().update(context, arm, (reward - self._low) / (self._high - self._low))
+        seen = self._range
+        if not seen.low <= reward <= seen.high:
+            seen.add(reward)
+        super().update(context, arm, (reward - seen.origin) / seen.unit)
 
     def fit(self, records: Records) -> None:
         for record in self.in_turn(records):
@@ -32,5 +36,5 @@ class Logistic(Ridge):
 
 
 class LogisticTS(Policy):
-    model = Logistic(lam=0.3)
+    model = Logistic(lam=1.0)
     rule = Thompson(alpha=0.1)

@@ -9,14 +9,14 @@ import numpy as np
 from bandit_bench.algorithms.neural_linucb import LastLayer
 from bandit_bench.interface import Array
 from bandit_bench.part import Positive
-from bandit_bench.parts import Policy, Ridge, Thompson
+from bandit_bench.parts import Blended, Policy, Thompson
 
 
 class BayesianLastLayer(LastLayer):
     a0: Positive = 6.0
     b0: Positive = 6.0
 
-    estimate = Ridge.estimate  # from the prior at first, and not from θ₀
+    estimate = Blended.estimate  # from the prior at first, and not from θ₀
 
     def may_share_theta(self) -> bool:
         return self.problem.shared

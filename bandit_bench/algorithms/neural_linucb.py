@@ -13,12 +13,12 @@ import numpy as np
 
 from bandit_bench.interface import Array, Problem
 from bandit_bench.part import Fraction, NonNegative
-from bandit_bench.parts import Estimate, Network, Policy, Ridge, Rule
+from bandit_bench.parts import Blended, Estimate, Policy, Rule
 
 
-class LastLayer(Ridge):
-    features: Network = Network()
+class LastLayer(Blended):
     # The paper has `ridge` and false: it trains through each round's own θᵢ, and keeps A and b.
+    # Its `linear` is false too, which leaves a plain `Ridge`.
     readout: Literal["ridge", "learned"] = "learned"
     rebuild: bool = True
 
@@ -33,19 +33,16 @@ class LastLayer(Ridge):
         d = self.regression.theta.shape[1]
         self.theta_0 = rng.normal(0, d**-0.5, d)
 
-    def prepare(self, contexts: Array) -> None:
-        self.regression.prepare(self.features(contexts))  # line 4: φ(x; w) for each arm
-
     def estimate(self, context: Array) -> Estimate:
-        estimate = super().estimate(context)  # line 5: θᵀφ, and ‖φ‖² in the norm of A⁻¹
+        estimate = super().estimate(context)  # lines 4 and 5: φ, θᵀφ, and ‖φ‖² in the norm of A⁻¹
         if not self.features.history.count:  # θ₀ serves until the first reward
             means = self.regression.features[self.row(context)] @ self.theta_0
             return Estimate(estimate.mean + means, estimate.variance)
         return estimate
 
-    def update(self, context: Array, arm: int, reward: float) -> None:
+    def train(self, context: Array, arm: int, reward: float) -> None:
+        """Follows `regress`, which is lines 6 and 7: A, b and θ."""
         network, regression = self.features, self.regression
-        self.regress(context, arm, reward)  # lines 6 and 7: A, b and θ
         theta = regression.theta[0 if regression.shared else arm]
         if network.update(context, arm, reward, theta):  # lines 8 to 13: every H rounds, a new w
             self.forget()

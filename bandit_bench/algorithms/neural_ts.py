@@ -5,4 +5,4 @@ from bandit_bench.parts import Gradients, Policy, Thompson
 
 class NeuralTS(Policy):
     model = Gradients(lam=0.1)
-    rule = Thompson(alpha=0.02)
+    rule = Thompson(alpha=0.01)

@@ -5,4 +5,4 @@ from bandit_bench.parts import UCB, Gradients, Policy
 
 class NeuralUCB(Policy):
     model = Gradients(lam=0.1)
-    rule = UCB(alpha=0.06)
+    rule = UCB(alpha=0.12)

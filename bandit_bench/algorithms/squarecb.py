@@ -5,4 +5,4 @@ from bandit_bench.parts import InverseGap, Policy, Predictions
 
 class SquareCB(Policy):
     model = Predictions()
-    rule = InverseGap()
+    rule = InverseGap(gamma=30.0)

@@ -10,7 +10,7 @@ from bandit_bench.parts import Estimate, Policy, Rule, Trees
 class GrowingUCB(Rule):
     """mean + α·√(ln t)·width, so that an arm which has been left alone is tried again."""
 
-    alpha: NonNegative = 0.5
+    alpha: NonNegative = 0.25
 
     def scores(self, estimate: Estimate) -> Array:
         bonus: Array = self.alpha * math.sqrt(math.log(estimate.t + 2)) * estimate.width

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bandit_bench import __version__
+from bandit_bench.decisions.migrations import upgrade
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Problem
 from bandit_bench.parts import Policy
@@ -18,7 +19,7 @@ from bandit_bench.saving import Saved, pack, unpack
 from bandit_bench.scratch import atomically
 from bandit_bench.user_code import locate
 
-FORMAT = 1
+FORMAT = 2
 _INDEX = "bandit-bench-policy.json"
 _OURS = "bandit_bench.algorithms."
 
@@ -92,6 +93,7 @@ def _restored(file: zipfile.ZipFile, outside: Saved, path: Path) -> Policy:
     index = json.loads(file.read(_INDEX))
     if index["format"] > FORMAT:
         raise BenchError(f"{path} is from a later version: upgrade bandit-bench")
+    upgrade(index)
     kind = locate(_OURS + index["algorithm"], str(path))
     if not (isinstance(kind, type) and issubclass(kind, Policy)) or index["settings"].get("trunk"):
         raise ValueError("it names code that is not one of our algorithms")

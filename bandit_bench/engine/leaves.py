@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from bandit_bench.engine.compiled import compiled
-from bandit_bench.engine.copying import Copyable
 from bandit_bench.interface import Array
 from bandit_bench.saving import Saved
 
@@ -15,13 +14,21 @@ _PRIOR = 0.25  # the square of one more residual, that each leaf is taken to hol
 _FLOOR = 0.05  # and a variance that is added to that of its own
 
 
-class Forest(Copyable, Saved):
+class Forest(Saved):
     """Before it is grown, each tree is a single leaf."""
 
     _saved = "text"
 
     def __init__(self, trees: int) -> None:
-        self._trees, self.text = trees, ""  # LightGBM's own description of them
+        self._trees, self.text = trees, ""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_trees": self._trees, "text": self.text}
+
+    # Either of these is made from the other, when it is first needed.
+    @cached_property
+    def text(self) -> str:
+        return str(self._booster.model_to_string())
 
     @cached_property
     def _booster(self) -> Any:
@@ -38,12 +45,13 @@ class Forest(Copyable, Saved):
         for _ in range(self._trees):
             if booster.update():  # no leaf can be split
                 break
-        self.text, self._booster = booster.model_to_string(), booster.free_dataset()
+        self._booster = booster.free_dataset()
+        vars(self).pop("text", None)
 
     def __call__(self, x: Array) -> Array:
         """The leaf that each row reaches in each tree, (n, trees)."""
         leaves = np.zeros((len(x), self._trees), np.uint8)
-        if self.text:
+        if "_booster" in vars(self) or self.text:
             grown = self._booster.predict(x, pred_leaf=True, num_threads=1).reshape(len(x), -1)
             leaves[:, : grown.shape[1]] = grown
         return leaves

@@ -77,11 +77,9 @@ class AdamW(Copyable, Saved):
 
     _saved = "_m _v _taken"
 
-    def __init__(
-        self, network: Trainable, eta: float, decay: float, average: float, relevance: bool
-    ) -> None:
-        self.network, self.eta = network, eta
-        self._decay, self._average, self._relevance = decay, average, relevance
+    def __init__(self, network: Trainable, eta: float, relevance: bool) -> None:
+        self.network, self.eta, self._relevance = network, eta, relevance
+        self.decay = self.average = 0.0  # to be set before each training
         if network.acting is network.weights:
             network.acting = network.weights * 1
         self._m, self._v, self._rates = (network.backend.zeros(network.size) for _ in range(3))
@@ -100,7 +98,7 @@ class AdamW(Copyable, Saved):
         columns = np.broadcast_arrays(
             self.eta / (1 - first**t),
             1 / (1 - second**t),
-            *np.array([1 - self.eta * self._decay, 1 - self._average]),
+            *np.array([1 - self.eta * self.decay, 1 - self.average]),
             *np.array([1 - first, 1 - second, 1e-8, 1e-17]),
         )
         return self.network.backend.put(np.stack(columns, axis=-1))  # (steps, 8)

@@ -40,6 +40,11 @@ class Products(Regression):
     def _prepared_rows(self, arms: int) -> int:
         return self._shape[1] * self.block
 
+    def _constant(self) -> Array:
+        weights = np.zeros(self._shape)
+        weights[-1] = self._items.sum(axis=0) / np.square(self._items).sum(axis=0)
+        return weights.ravel()
+
     def _multiply(self) -> None:
         self._gains, self._covariances = self._contracted(self.features[:, 0])
 
@@ -65,13 +70,14 @@ class Products(Regression):
     def draws(self, row: int, rng: np.random.Generator, size: Size) -> Array:
         return self._draws_through(self._items, self._covariance(row), row, rng, size)
 
-    def update(self, row: int, arm: int, reward: float) -> None:
+    def update(self, row: int, arm: int, reward: float) -> float:
         if self._stale or self._pending == len(self._owners):
             self.prepare(self.features)
         phi = np.outer(self.features[row, 0], self._items[arm])
-        reward = self._step(phi, arm, reward, self._items[arm] @ self._gains[row], self.kind)
+        reward, error = self._step(phi, arm, reward, self._items[arm] @ self._gains[row], self.kind)
         if self._window:
             self._slide(arm, reward)
+        return error
 
     def expect(self, features: Array, arms: Array) -> None:
         super().expect(self._products(features, arms), arms)

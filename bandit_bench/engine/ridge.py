@@ -45,7 +45,7 @@ class Regression(Copyable, Saved):
         A round that was learned alone is taken out again when `window` more have been.
         """
         arms, heads = problem.arms, 1 if shared else problem.arms
-        self.shared, self._window, self.kind = shared, window, rounds.SQUARES
+        self.shared, self._window, self.kind, self._lam = shared, window, rounds.SQUARES, lam
         self.block = self._block(arms, dimension)
         separate = dimension >= _WIDE and not shared
         rows = (2 * heads + 2) * dimension  # of D numbers
@@ -81,13 +81,15 @@ class Regression(Copyable, Saved):
     _b = cached_property(lambda self: self._heads[:, 1, :-1])
     residuals = cached_property(lambda self: self._heads[:, 1, -1])  # Σr² − θᵀb
 
-    @cached_property
-    def _predict(self) -> Callable[..., int]:
+    _predict = cached_property(lambda self: self._predictor(None))
+    _predict_drawn = cached_property(lambda self: self._predictor(np.zeros(1)))
+
+    def _predictor(self, draws: Array | None) -> Callable[..., int]:
         state = self._heads, self._terms, self._owners, 0, self._moments
-        return for_types_of(rounds.predict, 0, self.features, self._variances, *state, 0.0, None)
+        return for_types_of(rounds.predict, 0, self.features, self._variances, *state, 0.0, draws)
 
     @cached_property
-    def _update(self) -> Callable[..., float]:
+    def _update(self) -> Callable[..., tuple[float, float]]:
         state = self._heads, self._terms, self._owners, 0
         return for_types_of(rounds.update, 0, 0, 0.0, self._terms, self._moments[0], *state, 1)
 
@@ -110,9 +112,11 @@ class Regression(Copyable, Saved):
         """`rounds.best` of the prediction, in the same compiled call."""
         if self._stale:
             self.prepare(self.features)
-        return (self._predict if draws is None else rounds.predict)(
+        predict: Callable[..., int] = self._predict if draws is None else self._predict_drawn
+        return predict(
             row, self.features, self._variances, self._heads, self._terms, self._owners,
-            self._pending, self._moments, alpha, draws,
+            self._pending, self._moments, alpha,
+            draws if draws is None else np.ascontiguousarray(draws, np.float64),
         )  # fmt: skip
 
     def draws(self, row: int, rng: np.random.Generator, size: Size) -> Array:
@@ -143,38 +147,43 @@ class Regression(Copyable, Saved):
     def _rank_one_terms(self) -> tuple[Array, Array]:
         return self._terms[0, : self._pending], self._owners[: self._pending, 1]
 
-    def update(self, row: int, arm: int, reward: float) -> None:
+    def update(self, row: int, arm: int, reward: float) -> float:
+        """Returns the reward less the mean that it had been given."""
         if self._stale or self._pending == len(self._owners):
             self.prepare(self.features)
-        reward = self._update(
+        reward, error = self._update(
             row, arm, reward, self.features, self._inverses.gains[row, arm],
             self._heads, self._terms, self._owners, self._pending, self.kind,
         )  # fmt: skip
         self._pending += 1
         if self._window:
             self._slide(arm, reward)
+        return error
 
     def expect(self, features: Array, arms: Array) -> None:
         """Takes rounds (n, D) that have been played, and so need Pφ for one arm alone."""
         self._expected = np.ascontiguousarray(features, np.float64)[:, None]
         self._expected_heads, self._expected_gains = arms * (not self.shared), {}
 
-    def update_expected(self, row: int, arm: int, reward: float) -> None:
+    def update_expected(self, row: int, arm: int, reward: float) -> float:
         if row not in self._expected_gains or self._pending == len(self._owners):
             if self._pending >= self._room:
                 self._flush()
             rows = slice(row, row + (self._room - self._pending) // self._terms_a_round + 1)
             gains = self._inverses.times(self._expected[rows, 0], self._expected_heads[rows])
             self._expected_gains = dict(enumerate(gains, row))
-        reward = self._update(
+        reward, error = self._update(
             row, arm, reward, self._expected, self._expected_gains[row],
             self._heads, self._terms, self._owners, self._pending, self.kind,
         )  # fmt: skip
         self._pending += 1
         if self._window:
             self._slide(arm, reward)
+        return error
 
-    def _step(self, phi: Array, arm: int, reward: float, gain: Array, kind: int) -> float:
+    def _step(
+        self, phi: Array, arm: int, reward: float, gain: Array, kind: int
+    ) -> tuple[float, float]:
         state = self._heads, self._terms, self._owners, self._pending
         self._pending += 1
         return self._update(0, arm, reward, phi.reshape(1, 1, -1), gain, *state, kind)
@@ -203,6 +212,17 @@ class Regression(Copyable, Saved):
         if features.shape[1] == 1:
             return np.asarray(features[:, 0] @ self.theta.T)
         return np.asarray(np.vecdot(self.theta, features))
+
+    def move_prior(self, amount: float) -> None:
+        """Raises every mean's prior by this much. The features must end in a 1."""
+        self._flush()
+        pulls = np.tile(self._lam * amount * self._constant(), (len(self._heads), 1))
+        self._b[...] += pulls
+        self.theta[...] += self._inverses.times(pulls, np.arange(len(pulls)))
+
+    def _constant(self) -> Array:
+        """The θ under which every mean is 1."""
+        return np.append(np.zeros(self.theta.shape[1] - 1), 1)
 
     def rebuild(self, chunks: Iterable[tuple[int, Array, Array]]) -> None:
         """Forgets everything, and adds these."""

@@ -51,6 +51,16 @@ def surely_best(mean: Array, ceiling: Array, alpha: float, draws: Array | None) 
 
 
 @compiled
+def blend(moments: Array, share: float, others: Array, row: int) -> Array:
+    """Means and variances, (2, K): this share of each mean and width, plus others' (n, 2, K)."""
+    both = np.empty_like(moments)
+    for arm in range(moments.shape[1]):
+        both[0, arm] = share * moments[0, arm] + others[row, 0, arm]
+        both[1, arm] = (share * np.sqrt(moments[1, arm]) + others[row, 1, arm]) ** 2
+    return both
+
+
+@compiled
 def correlation_root(covariance: Array) -> Array:
     """Cholesky's factor with rows of length 1. It has zero columns where the matrix is singular,
     as it is for K > d."""
@@ -140,10 +150,10 @@ def _linearised(logit: float, variance: float, reward: float) -> tuple[float, fl
 def update(
     row: int, arm: int, reward: float, features: Array, solved: Array,
     heads: Array, terms: Array, owners: Array, pending: int, kind: int,
-) -> float:  # fmt: skip
+) -> tuple[float, float]:  # fmt: skip
     """Sherman and Morrison's step, kept as a rank-one term. `solved` is Pφ.
 
-    Returns the target that was regressed on the φ which it leaves in `terms`.
+    Returns the target that was regressed on the φ which it leaves in `terms`, and its error.
     """
     head, own = min(arm, len(heads) - 1), features[row, min(arm, features.shape[1] - 1)]
     theta, b, u, phi = heads[head, 0], heads[head, 1], terms[0], terms[1, pending]
@@ -169,4 +179,4 @@ def update(
     owners[pending, 0], owners[pending, 1] = head, sign
     theta[-1] += sign
     b[-1] = max(b[-1] + sign * error * error * shrink, 0.0)
-    return reward
+    return reward, error

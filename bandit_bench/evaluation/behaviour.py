@@ -47,7 +47,8 @@ class Behaviour(Part):
         seen: Iterable[Array] = contexts if view is None else view
         if self.adaptive:
             problem = Problem(bandit.arms, shape[-1], n, len(shape) == 2)
-            policy = LinUCB(problem, rng, lam=self.lam, alpha=self.alpha, intercept=False, warmup=0)
+            plain = {"intercept": False, "rescale": False, "warmup": 0}
+            policy = LinUCB(problem, rng, lam=self.lam, alpha=self.alpha, **plain)
             seen = seen if bandit.live else policy.preview(np.asarray(seen))
         arms, rewards = np.zeros(n, np.int64), np.zeros(n)
         for t, context in enumerate(seen):

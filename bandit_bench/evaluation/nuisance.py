@@ -17,8 +17,8 @@ from bandit_bench.worlds.logs import Log
 NETWORK: dict[str, Any] = {
     "L": 2, "m": 100, "k": 100, "init": "he", "dtype": "float32", "trunk": None, "device": "cpu",
     "H": "auto", "start": 0, "steps": "auto", "replay": "shuffle", "batch": 128, "restart": 0.04,
-    "optimiser": "adamw", "eta": 3e-3, "tolerance": 0.0, "weight_decay": "auto", "average": 0.97,
-    "relevance": True, "window": None,
+    "optimiser": "adamw", "eta": 3e-3, "tolerance": 0.0, "average": 0.97, "relevance": True,
+    "window": None,
 }  # fmt: skip
 CHUNK = 2**14  # rows that are encoded at once
 _RANDOM_FEATURES = 48
@@ -78,7 +78,8 @@ class Behaviours:
         self._table, self._folds, self._clones = log.table, _folds(log, 2, rng), []
         for fold in range(2):
             rows = sample[self._folds[sample] != fold][:25_000]
-            self._clones.append(Cloning(log.problem(len(rows)), rng, **NETWORK))
+            decay = 0.5 + 4 / len(log.table.arms)
+            self._clones.append(Cloning(log.problem(len(rows)), rng, weight_decay=decay, **NETWORK))
             self._clones[-1].learn(log.records(rows))
 
         rows = sample[: 2**19 // len(log.table.arms)]

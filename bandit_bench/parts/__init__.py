@@ -1,6 +1,7 @@
 """What policies are made of. docs/own-algorithm.md shows how to combine these and add to them."""
 
 from bandit_bench.interface import Problem, Records
+from bandit_bench.parts.blend import Blended
 from bandit_bench.parts.cached import Cached
 from bandit_bench.parts.estimate import Estimate
 from bandit_bench.parts.features import Features, Linear
@@ -16,7 +17,7 @@ from bandit_bench.parts.schedules import Epochs, ForcedPulls
 from bandit_bench.parts.trees import Trees
 
 __all__ = [
-    "LCB", "UCB", "Cached", "Epochs", "EpsilonGreedy", "Estimate", "Features", "ForcedPulls",
-    "Gradients", "InverseGap", "Layers", "Linear", "Network", "Pessimist", "Policy", "Predictions",
-    "Problem", "Records", "RewardModel", "Ridge", "Rule", "Thompson", "Trees",
+    "LCB", "UCB", "Blended", "Cached", "Epochs", "EpsilonGreedy", "Estimate", "Features",
+    "ForcedPulls", "Gradients", "InverseGap", "Layers", "Linear", "Network", "Pessimist", "Policy",
+    "Predictions", "Problem", "Records", "RewardModel", "Ridge", "Rule", "Thompson", "Trees",
 ]  # fmt: skip

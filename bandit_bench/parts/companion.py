@@ -6,8 +6,6 @@ from bandit_bench import engine
 from bandit_bench.interface import Array, Problem, Records
 from bandit_bench.saving import Saved
 
-_WIDEST = 128  # features
-
 
 class Companion(Saved):
     """It reads the table's own columns. The network's share of the mean is whatever would have
@@ -17,10 +15,9 @@ class Companion(Saved):
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        columns = problem.columns or range(problem.features)
-        self._columns = np.array([*columns, *range(problem.features, problem.arm_features)])
+        self._columns = problem.own_columns()
         heads = 1 if problem.shared else problem.arms
-        self.ridge = engine.evidence.EvidenceRidge(heads, len(self._columns), _WIDEST)
+        self.ridge = engine.evidence.EvidenceRidge(heads, len(self._columns))
         self.errors = np.zeros((0, 2))  # the linear model's and the network's
         self.share, self.noise = 1.0, 0.0
 

@@ -55,6 +55,7 @@ class Linear(Features):
     """The context, and with `intercept` a closing 1."""
 
     intercept: bool = True
+    rescale: bool = True  # a ridge model's prior and widths follow the range of the rewards
 
     def transform(self, contexts: Array) -> Array:
         d = contexts.shape[-1]

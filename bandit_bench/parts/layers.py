@@ -120,6 +120,16 @@ class Layers(Features):
         outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
+    def all_inputs(self, contexts: Array) -> Array:
+        """`arm_inputs` for every arm, (n, 1 or K, inputs)."""
+        rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
+        if self.problem.items is not None:
+            rows = self.problem.of_arms(contexts)
+        if self.onehot:
+            marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
+            rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
+        return self.as_inputs(rows)
+
     def own_inputs(self, contexts: Array, arms: Array) -> Array:
         """`arm_inputs` for many rounds."""
         rows = self.problem.of_arms(contexts, arms[:, None])[:, 0]
@@ -157,13 +167,7 @@ class Layers(Features):
         return core.evaluate(self.backend.put(x), output, self.backend.put(z))
 
     def _put(self, contexts: Array) -> "engine.backend.Tensor":
-        rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
-        if self.problem.items is not None:
-            rows = self.problem.of_arms(contexts)
-        if self.onehot:
-            marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
-            rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
-        return self.backend.put(self.as_inputs(rows))
+        return self.backend.put(self.all_inputs(contexts))
 
     def _mlp(self) -> "engine.mlp.MLP":
         sizes = [self.blocks * self.inputs, *self.widths] + [self.outputs] * (self.outputs > 0)

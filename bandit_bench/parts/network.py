@@ -13,10 +13,12 @@ from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Problem, Records
 from bandit_bench.part import NonNegative, Positive, Share
 from bandit_bench.parts.layers import Layers
+from bandit_bench.parts.scale import reward_scale
 from bandit_bench.parts.schedules import Epochs
 
 _CHUNK = 1024  # rows in a forward pass over the history: enough for BLAS, few enough for the cache
 _LARGE = 10  # an input whose typical size is above this is standardised
+_YOUNG = 4000  # rounds; from here on, `auto` lets the decay fall and the average lengthen
 _STEP_SECONDS = 4e-5  # the interpreter's share of a training step
 _STEP_PASSES = 100  # the optimiser is bound by memory, and costs about so many operations a weight
 
@@ -32,7 +34,7 @@ class Network(Layers):
     eta: Positive = 3e-3  # η
     tolerance: NonNegative = 0.0  # descent stops when the loss moves less than this
     weight_decay: NonNegative | Literal["auto"] = "auto"
-    average: Annotated[float, Ge(0), Lt(1)] = 0.97  # the memory of the weights' running average
+    average: Annotated[float, Ge(0), Lt(1)] | Literal["auto"] = "auto"  # the weights' memory
     relevance: bool = True  # AdamW moves each input's weights in proportion to their size
 
     _saved = "history played _trainer _epoch_length _standard"
@@ -83,8 +85,9 @@ class Network(Layers):
         self.history = engine.history.History(rounds, inputs, readout, self.backend)
         squares = {"sum": engine.losses.squared_error, "mean": engine.losses.mean_squared_error}
         loss, fixed = objective or squares[self.loss], self.epochs.fixed_batch()
+        self._stepping = self._optimiser()
         self._trainer = engine.trainer.Trainer(
-            self._optimiser(), loss, self.history, self.restart, fixed
+            self._stepping, loss, self.history, self.restart, fixed
         )
         self._epoch_length = self.rounds_left = self.epochs.length(0)
         self.centre = 0.5 if self.rescale else 0.0
@@ -139,6 +142,8 @@ class Network(Layers):
         if self.rescale:
             self.centre, self.unit = reward_scale(self.history.rewards[:played])
             self._standardise(min(length, played))
+        if isinstance(self._stepping, engine.optimisers.AdamW):
+            self._stepping.decay, self._stepping.average = self._regularisers(played)
         rows = self.epochs.batches(played, length, steps, self.rng)
         targets = self._targets() - self.history.offsets[:played]
         self._steps += self._trainer.train(rows, targets, steps, self.noise(), self.rng)
@@ -180,19 +185,14 @@ class Network(Layers):
     def _optimiser(self) -> "engine.optimisers.AdamW | engine.optimisers.Descent":
         if self.optimiser == "descent":
             return engine.optimisers.Descent(self.mlp, self.eta, self.tolerance)
-        # With more arms, each output has less of the history to hold it up against the decay.
-        decay = 0.5 + 4 / self.problem.arms if self.weight_decay == "auto" else self.weight_decay
-        return engine.optimisers.AdamW(self.core, self.eta, decay, self.average, self.relevance)
+        return engine.optimisers.AdamW(self.core, self.eta, self.relevance)
 
-
-def reward_scale(rewards: Array) -> tuple[float, float]:
-    """A centre and a unit: midway between, and the gap between, the high and the low rewards.
-
-    High and low mean above and below the average. Rewards of 0 and 1 become ∓½ however rare
-    either is, and other rewards get the same spread in whatever unit they come.
-    """
-    high = rewards > rewards.mean()
-    if high.all() or not high.any():
-        return 0.5, 1.0
-    top, bottom = float(rewards[high].mean()), float(rewards[~high].mean())
-    return (top + bottom) / 2, top - bottom
+    def _regularisers(self, kept: int) -> tuple[float, float]:
+        """The decay is a prior, so it gives way to evidence; and longer trainings can be averaged
+        over more steps. With more arms, each output has less history to hold it against decay."""
+        youth = min(1, _YOUNG / kept)
+        decay, average = (0.5 + 4 / self.problem.arms) * youth, 1 - 0.03 * youth
+        return (
+            decay if self.weight_decay == "auto" else self.weight_decay,
+            average if self.average == "auto" else self.average,
+        )

@@ -73,8 +73,7 @@ class Policy(Saved):
         if not (0 <= arm < self.problem.arms and math.isfinite(reward)):
             raise self._bad_record(arm, reward)
         self.model.update(context, arm := index(arm), reward)  # True would index as a mask
-        if self.first_pulls.open:
-            self.first_pulls.reward(arm)
+        self.first_pulls.reward(arm, reward)
         self.t += 1
 
     def preview(self, contexts: Array) -> Iterator[Array]:

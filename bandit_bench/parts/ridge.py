@@ -12,6 +12,7 @@ from bandit_bench.part import Count, Positive
 from bandit_bench.parts.estimate import Estimate
 from bandit_bench.parts.features import Features, Linear
 from bandit_bench.parts.model import RewardModel
+from bandit_bench.parts.scale import RewardRange
 
 
 class Ridge(RewardModel):
@@ -25,7 +26,7 @@ class Ridge(RewardModel):
     lam: Positive = 0.5
     window: Count | None = None  # only so many recent rounds are in A and b
 
-    _saved = "regression"
+    _saved = "regression seen"
 
     def seconds(self, problem: Problem, asked: int) -> float:
         dimension, shared = self.features.size(problem)
@@ -51,6 +52,8 @@ class Ridge(RewardModel):
             else engine.ridge.Regression(problem, dimension, self.lam, shared, advice, self.window)
         )
         self._fixed_features = type(self.features).update is Features.update
+        rescales = isinstance(self.features, Linear) and self.features.rescale
+        self.seen = RewardRange(fixed=not rescales)
         self.block, self._posterior = self.regression.block, _Posterior(self)
 
     def may_share_theta(self) -> bool:
@@ -72,22 +75,36 @@ class Ridge(RewardModel):
         return posterior
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        features = self.features
+        if not self.seen.low <= reward <= self.seen.high:
+            self._widen(reward)
         if self._fixed_features and (row := self.rows.get(id(context))):  # the usual case, quickly
             self.regression.update(row, arm, reward)
             return
         self.regress(context, arm, reward)
-        if not self._fixed_features and features.update(context, arm, reward):
-            self.regression.rebuild(features.past())
+        self.train(context, arm, reward)
+
+    def train(self, context: Array, arm: int, reward: float) -> None:
+        """Lets the features learn from a round that is in A and b."""
+        if self.features.update(context, arm, reward):
+            self.regression.rebuild(self.features.past())
             self.forget()
 
-    def regress(self, context: Array, arm: int, reward: float) -> None:
-        """Adds a round to A and b."""
-        target = (reward - self.features.centre) / self.features.unit
+    def _widen(self, reward: float) -> None:
+        """As if all rewards ran from 0 to 1: the lowest is what an arm is first expected to pay."""
+        before = self.seen.origin
+        self.seen.add(reward)
+        if self.seen.origin != before and getattr(self.features, "intercept", False):
+            self.regression.move_prior(self.seen.origin - before)
+
+    def regress(self, context: Array, arm: int, reward: float) -> float:
+        """Adds a round to A and b. Returns its reward less the mean that it had been given."""
+        regression, unit = self.regression, self.features.unit
+        target = (reward - self.features.centre) / unit
         if self.expected and (row := self.expected.get((id(context), arm))) is not None:
-            self.regression.update_expected(row, arm, target)
-        else:
-            self.regression.update(self.rows.get(id(context)) or self.row(context), arm, target)
+            return unit * regression.update_expected(row, arm, target)
+        return unit * regression.update(
+            self.rows.get(id(context)) or self.row(context), arm, target
+        )
 
     def fit(self, records: Records) -> None:
         def chunks() -> Iterator[tuple[int, Array, Array]]:
@@ -96,6 +113,8 @@ class Ridge(RewardModel):
                 yield arm, self.features.of_arms(own.contexts, own.arms).astype(float), own.rewards
 
         self.forget()
+        for extreme in (records.rewards.min(), records.rewards.max()) if len(records) else ():
+            self._widen(extreme)
         if self.features.fit(records):
             self.regression.rebuild(self.features.past())
         elif self.window:
@@ -106,7 +125,8 @@ class Ridge(RewardModel):
 
     def assess(self, contexts: Array) -> tuple[Array, Array]:
         self.forget()
-        return self.regression.assess(self.features(contexts))
+        means, variances = self.regression.assess(self.features(contexts))
+        return means, variances * self.seen.unit**2
 
     def predict(self, contexts: Array) -> Array:
         return self.regression.means(self.features(contexts))
@@ -118,6 +138,7 @@ class _Posterior(Estimate):
     def __init__(self, ridge: Ridge) -> None:
         self._ridge, self._regression, self.row = ridge, ridge.regression, 0
         self.moments: Array | None = None
+        self._seen = ridge.seen
 
     mean: Any = property(lambda self: self._moment(0))
     variance: Any = property(lambda self: self._moment(1))
@@ -125,10 +146,12 @@ class _Posterior(Estimate):
     def _moment(self, which: int) -> Array:
         if self.moments is None:
             self.moments = self._regression.predict(self.row)
+            if self._seen.unit != 1:
+                self.moments = self.moments * [[1], [self._seen.unit**2]]
         return self.moments[which]  # type: ignore[no-any-return]
 
     def best(self, rng: np.random.Generator, alpha: float, draws: Array | None = None) -> int:
-        arm = self._regression.best(self.row, alpha, draws)
+        arm = self._regression.best(self.row, alpha * self._seen.unit, draws)
         return arm if arm >= 0 else super().best(rng, alpha, draws)
 
     def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:

@@ -8,21 +8,26 @@ import numpy as np
 from bandit_bench.interface import Array, Problem
 from bandit_bench.part import Count, Natural
 from bandit_bench.parts.needs import PolicyPart
+from bandit_bench.parts.scale import RewardRange
 
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples' fractions spread evenly, however few are taken
+_QUOTA = 30  # times t^0.3, among all the arms: at most 5% of 10,000 rounds
 
 
 class ForcedPulls(PolicyPart):
     """The arms take turns until `warmup` rewards an arm have come, however long that takes.
 
     If turns were lost, because an arm was not on offer or its record was dropped, it gets more.
+
+    Once rewards have taken more than two values, a rare and far better one may exist, of which no
+    model's width knows. So `auto` then keeps each arm's pulls up to a quota that grows slowly.
     """
 
     warmup: Natural | Literal["auto"] = "auto"
 
     small: ClassVar[dict[str, Any]] = {"warmup": 0}
 
-    _saved = "open _turns _rewarded _left _playing"
+    _saved = "open _turns _rewarded _left _playing _seen _quota"
 
     def begin(self, problem: Problem) -> None:
         # `auto` is one pull of each arm. Where each arm has its own context, these are the only
@@ -35,14 +40,16 @@ class ForcedPulls(PolicyPart):
         self.rounds = auto if self.warmup == "auto" else self.warmup * problem.arms
         self._each = 0 if problem.shared else self.rounds // problem.arms
         self._left, self._playing, self.open = self.rounds, False, self.rounds > 0
+        self._seen = RewardRange() if self.warmup == "auto" and not problem.shared else None
+        self._quota = 0  # pulls an arm
 
     def next_arm(self, offered: Array) -> int | None:
         """The first that has had the fewest turns, here or in anyone's records, if any is due."""
         owed = offered[self._rewarded[offered] < self._each]
         due = owed if len(owed) or self._left <= 0 else offered
-        if not self.open or not len(due):
-            return None
-        return int(due[np.maximum(self._turns, self._rewarded)[due].argmin()])
+        turns = np.maximum(self._turns, self._rewarded)
+        due = due if len(due) else offered[turns[offered] < self._quota]
+        return int(due[turns[due].argmin()]) if self.open and len(due) else None
 
     def pull(self, offered: Array) -> int | None:
         if (arm := self.next_arm(offered)) is not None:
@@ -52,12 +59,20 @@ class ForcedPulls(PolicyPart):
 
     def waive(self) -> None:
         """After a log, an arm that it lacks is owed no turn."""
-        self._playing, self.open = False, self._left > 0
+        self._playing, self.open, self._seen, self._quota = False, self._left > 0, None, 0
 
-    def reward(self, arm: int) -> None:
+    def reward(self, arm: int, reward: float) -> None:
         self._rewarded[arm] += 1
         self._left -= 1
-        self.open = self._left > 0 or (self._playing and self._rewarded.min() < self._each)
+        if (seen := self._seen) is not None:
+            if not seen.graded and reward != seen.low and reward != seen.high:
+                seen.add(reward)
+            if seen.graded:
+                quota = int(_QUOTA * (self.rounds - self._left) ** 0.3 / len(self._turns))
+                self.open, self._quota = self.open or quota > self._quota, quota
+        if self.open:
+            first = self._left > 0 or (self._playing and self._rewarded.min() < self._each)
+            self.open = first or np.maximum(self._turns, self._rewarded).min() < self._quota
 
 
 class Epochs(PolicyPart):

@@ -12,7 +12,7 @@ from bandit_bench.interface import Array, Problem
 from bandit_bench.part import Count, Fraction, Positive
 from bandit_bench.parts.cached import Cached
 from bandit_bench.parts.estimate import Estimate
-from bandit_bench.parts.network import reward_scale
+from bandit_bench.parts.scale import reward_scale
 from bandit_bench.parts.schedules import Epochs
 
 _GROWTH = 0.13  # of a head's rounds, after which its trees are grown again: e^(1/8) − 1
@@ -46,8 +46,8 @@ class Trees(Cached):
 
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng)
-        own = (self.inputs == "columns" and problem.columns) or range(problem.features)
-        self._columns = np.array([*own, *range(problem.features, problem.arm_features)])
+        every = np.arange(problem.arm_features)
+        self._columns = problem.own_columns() if self.inputs == "columns" else every
         heads = 1 if problem.shared else problem.arms
         machine.require_memory(
             24 * heads * self.trees * self.leaves, "the leaves", "Lower algo.trees."

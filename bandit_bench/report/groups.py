@@ -83,6 +83,10 @@ class Group:
         return str(self.header.config["protocol"])
 
     @property
+    def version(self) -> str:
+        return str(self.header.about["version"])
+
+    @property
     def rounds(self) -> int:
         return int(self.header.config["rounds"])
 

@@ -4,7 +4,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from bandit_bench.report.curves import Look, curves, usual_look
-from bandit_bench.report.groups import Group, Panel
+from bandit_bench.report.groups import Group, Panel, grouped
 from bandit_bench.report.sections import Plot
 from bandit_bench.report.statistics import interval
 from bandit_bench.studies import verdicts
@@ -27,11 +27,13 @@ def _draw(panels: list[Panel]) -> Figure:
     sizes = sorted(set(map(size, _networks(panels))))
 
     def look(group: Group, panel: Panel) -> Look:
-        names = {id(each): _name(each) for each in _networks([panel])}
+        networks = _networks([panel])
+        dated = len({each.version for each in networks}) > 1
+        names = {id(each): _name(each) + f", version {each.version}" * dated for each in networks}
         if id(group) not in names or len(set(names.values())) < len(names):
             return usual_look(group, panel)
         depth = 0.85 * (1 - sizes.index(size(group)) / max(1, len(sizes) - 1))
-        return Look(f"width {_name(group)}", matplotlib.colormaps["viridis"](depth))
+        return Look(f"width {names[id(group)]}", matplotlib.colormaps["viridis"](depth))
 
     return curves(panels, look)
 
@@ -42,10 +44,9 @@ def _about(panels: list[Panel]) -> list[str]:
         "named by its hidden layers before the last."
     ]
     for panel in panels:
-        if groups := sorted(_networks([panel]), key=size):
+        for groups in grouped(sorted(_networks([panel]), key=size), lambda group: group.version):
             ends = listed([f"{interval(group.outcome)} at {_name(group)}" for group in groups])
-            first = groups[0]
-            setting = f"protocol={first.protocol} of version {first.header.about['version']}"
+            setting = f"protocol={groups[0].protocol} of version {groups[0].version}"
             lines.append(f"Under {setting}, regret on {panel.title} ends at {ends}.")
     if any("η" in _name(g) and g.protocol == "paper" for g in _networks(panels)):
         lines.append(

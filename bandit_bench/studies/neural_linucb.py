@@ -52,8 +52,10 @@ def _regret(data: str, groups: list[Group]) -> Iterator[Finding]:
         "Neural-LinUCB is comparable to NeuralUCB", data, ours, theirs, speaks, MARGIN
     )
 
-    widths = sorted(standing(groups, "neural_linucb", ("algo.m", "algo.L")), key=size)
-    for wider in (group for group in widths if size(group) > size(widths[0])):
-        theirs_too = speaks and wider.data == "statlog" and {size(wider), size(widths[0])} <= _SIZES
-        claim = "wider is no worse: m={}, L={}".format(*size(wider))
-        yield from compare(claim, data, [wider], widths[:1], theirs_too, MARGIN)
+    # What `tuned` means changes between versions, so each is compared with itself.
+    for same in grouped(groups, lambda group: group.protocol == "tuned" and group.version):
+        widths = sorted(standing(same, "neural_linucb", ("algo.m", "algo.L")), key=size)
+        for wider in (group for group in widths if size(group) > size(widths[0])):
+            theirs_too = wider.data == "statlog" and {size(wider), size(widths[0])} <= _SIZES
+            claim = "wider is no worse: m={}, L={}".format(*size(wider))
+            yield from compare(claim, data, [wider], widths[:1], speaks and theirs_too, MARGIN)

@@ -5,4 +5,4 @@ online:
   target: bandit_bench.algorithms.vw.VowpalWabbit
   needs: {vowpalwabbit: vw} # a module, and the extra that brings it
   both:
-    flags: --squarecb --gamma_scale 100 -q sa --ignore_linear s --adaptive --invariant -l 0.1
+    flags: --squarecb --gamma_scale 100 -q sa --ignore_linear s --adaptive --invariant -l 0.25

@@ -15,33 +15,34 @@ sweeps:
       algo.readout=learned algo.replay=sample
   # From here it is shorter to say what is still the paper's.
   - run: >
-      protocol=tuned "tag=06 AdamW, shuffled passes, averaged weights" algo.layout=blocks algo.init=paper
-      data.encoding=unit algo.H=100 algo.steps=1000 algo.batch=H algo.rescale=false algo.alpha=0.02
-      algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
+      protocol=tuned "tag=06 AdamW, shuffled passes, averaged weights" algo.linear=false algo.layout=blocks
+      algo.init=paper data.encoding=unit algo.H=100 algo.steps=1000 algo.batch=H algo.rescale=false
+      algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
   - run: >
-      protocol=tuned "tag=07 growing epochs, few steps" algo.layout=blocks algo.init=paper
+      protocol=tuned "tag=07 growing epochs, few steps" algo.linear=false algo.layout=blocks algo.init=paper
       data.encoding=unit algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0
       algo.relevance=false
   - run: >
-      protocol=tuned "tag=08 a head for each arm" algo.init=paper data.encoding=unit
+      protocol=tuned "tag=08 a head for each arm" algo.linear=false algo.init=paper data.encoding=unit
       algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
   - run: >
-      protocol=tuned "tag=09 biases and He's scale" data.encoding=unit algo.rescale=false
+      protocol=tuned "tag=09 biases and He's scale" algo.linear=false data.encoding=unit algo.rescale=false
       algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
   - run: >
-      protocol=tuned "tag=10 standardised columns" data.encoding=standard algo.rescale=false
+      protocol=tuned "tag=10 standardised columns" algo.linear=false data.encoding=standard algo.rescale=false
       algo.alpha=0.02 algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
   - run: >
-      protocol=tuned "tag=11 bins and whitening" algo.rescale=false algo.alpha=0.02 algo.lam=1 algo.warmup=3
+      protocol=tuned "tag=11 bins and whitening" algo.linear=false algo.rescale=false algo.alpha=0.02
+      algo.lam=1 algo.warmup=3 algo.restart=0 algo.relevance=false
+  - run: >
+      protocol=tuned "tag=12 our alpha and lambda, one forced pull" algo.linear=false algo.rescale=false
       algo.restart=0 algo.relevance=false
-  - run: >
-      protocol=tuned "tag=12 our alpha and lambda, one forced pull" algo.rescale=false algo.restart=0
-      algo.relevance=false
-  - run: protocol=tuned "tag=13 centred rewards" algo.restart=0 algo.relevance=false
-  - run: protocol=tuned "tag=14 shrink towards the start" algo.relevance=false
-  - run: protocol=tuned "tag=15 inputs move by their relevance"
+  - run: protocol=tuned "tag=13 centred rewards" algo.linear=false algo.restart=0 algo.relevance=false
+  - run: protocol=tuned "tag=14 shrink towards the start" algo.linear=false algo.relevance=false
+  - run: protocol=tuned "tag=15 inputs move by their relevance" algo.linear=false
+  - run: protocol=tuned "tag=16 blend with a linear model"
 
-  - run: protocol=paper,tuned "tag=network never trained" algo.steps=0
+  - run: protocol=paper,tuned "tag=network never trained" algo.steps=0 algo.linear=false
   - run: protocol=paper "tag=no forced pulls" algo.warmup=0
   - run: protocol=paper algo=linucb
   - run: protocol=tuned algo=linucb

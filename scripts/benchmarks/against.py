@@ -100,7 +100,7 @@ def baselines() -> Iterator[Row]:
         for data in _NEURAL:
             words = f"algo={algo} data={data} rounds=10000"
             theirs = _peer(name, f"algo=linucb data={data} rounds=10000 data.encoding=standard")
-            ours, default = loop(f"{words} data.encoding=standard"), loop(words)
+            ours, default = loop(f"{words} data.encoding=standard", repeats=3), loop(words)
             yield {
                 "contextualbandits": name,
                 "data": data,

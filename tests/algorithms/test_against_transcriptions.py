@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from bandit_bench.evaluation.online import play
+from bandit_bench.worlds.noisy import Linear
 from tests.problems import LINEAR, NEURAL, arms_of, policy, problem_of, small, synthetic, table
 
 
@@ -68,6 +69,18 @@ def test_wide_block_inputs_match_whether_they_are_dense_or_sparse(features, zero
     bandit.contexts[np.random.default_rng(0).random((200, features)) < zeros] = 0
     words = f"{small('neural_ucb', 'paper')} algo.m={220 if features > 100 else 12} algo.eta=2e-5"
     assert_same_as_transcription(f"{words} algo.alpha=0.5", bandit)
+
+
+@pytest.mark.parametrize("algo", ["linucb", "lin_ts", "neural_linucb", "neural_linear"])
+def test_graded_rewards_match_with_their_quota_range_and_linear_model(algo):
+    bandit = Linear(arms=3, features=4).draw(400, np.random.default_rng(0))
+    measures = assert_same_as_transcription(small(algo), bandit)
+    assert measures.get("network_share", 0) < 0.6
+
+
+def test_decay_and_averaging_match_once_the_history_is_long():
+    words = f"{small('neural_greedy')} algo.H=1100 algo.steps=5"
+    assert_same_as_transcription(words, table(4500))
 
 
 def test_descent_stops_early_where_its_transcription_does():

@@ -20,7 +20,7 @@ from tests.problems import (
 
 
 def test_linucb_scores_the_textbook_example():
-    linucb = policy("algo=linucb algo.alpha=2 algo.intercept=false", Problem(2, 1, 10))
+    linucb = policy("algo=linucb algo.lam=1 algo.alpha=2 algo.intercept=false", Problem(2, 1, 10))
     linucb.update(np.ones(1), 0, 1.0)
     assert linucb.scores(np.ones(1))[0] == pytest.approx(1.9142, abs=1e-4)
 

@@ -125,7 +125,7 @@ def test_an_override_selects_an_experiments_jobs_or_replaces_their_setting():
     assert {job.protocol for job in jobs_of("figure1", "data=magic")} == {"paper"}
     assert {job.algo.arguments["m"] for job in jobs_of("figure2", "protocol=paper")} == {100, 1000}
     assert len(jobs_of("figure2", "protocol=paper device=cuda")) == 3
-    replaced = jobs_of("records", "data=cosine rounds=7")
+    replaced = jobs_of("long", "data=cosine rounds=7")
     assert {(job.data, job.rounds) for job in replaced} == {("cosine", 7)}
 
 

@@ -16,7 +16,7 @@ from bandit_bench.decisions import policy_file
 from tests.problems import NEURAL, OFFLINE, ONLINE
 
 LOG = {"action": "shown", "reward": "bought", "propensity": "p", "quiet": True}
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "policy-format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 ITEMS = pd.DataFrame({"name": ["cake", "café", "tea"], "sweet": [1, 0.2, 0], "price": [4, 3, 2.5]})
 
 
@@ -55,11 +55,15 @@ def test_a_loaded_policy_answers_and_goes_on_learning_as_the_original_does(words
     assert "uniform" in words or not np.allclose(second.scores(new), before)
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.policy")), ids=lambda path: path.stem)
-def test_policies_of_format_1_open_whole(path):
+@pytest.mark.parametrize(
+    "path",
+    sorted(FIXTURES.glob("policy-format-*/*.policy")),
+    ids=lambda path: path.parent.name[-2:] + path.stem,
+)
+def test_policies_of_released_formats_open_whole(path):
     """Never regenerate these files: they stand for what users have saved."""
-    policy, rows = bandit_bench.load_policy(path), pd.read_csv(FIXTURES / "rows.csv")
-    expected = pd.read_csv(FIXTURES / "scores.csv").query("policy == @path.stem")
+    policy, rows = bandit_bench.load_policy(path), pd.read_csv(path.with_name("rows.csv"))
+    expected = pd.read_csv(path.with_name("scores.csv")).query("policy == @path.stem")
     np.testing.assert_allclose(policy.scores(rows), expected[[*policy.arms]], atol=1e-4)
     policy.update(pd.concat([rows] * 5), "tea", 1.0)
     assert policy.scores(rows).tea.mean() > expected.tea.mean()
@@ -74,7 +78,7 @@ def test_another_process_loads_it_and_the_file_holds_only_json_and_plain_arrays(
     assert printed.split() == policy.select(offers[:5]).tolist()
     with zipfile.ZipFile("kept") as file:
         index, *arrays = file.namelist()
-        assert json.loads(file.read(index))["format"] == 1
+        assert json.loads(file.read(index))["format"] == 2
         assert all(np.load(file.open(name), allow_pickle=False).dtype != object for name in arrays)
 
 
@@ -159,7 +163,7 @@ def test_a_damaged_or_later_file_is_refused(policy, offers, monkeypatch):
         with contextlib.suppress(BenchError):  # or else the byte was one that holds nothing
             assert bandit_bench.load_policy("bent").scores(offers[:3]).equals(scores)
     with monkeypatch.context() as later:
-        later.setattr(policy_file, "FORMAT", 2)
+        later.setattr(policy_file, "FORMAT", 3)
         policy.save("kept")
     with pytest.raises(BenchError, match="later version"):
         bandit_bench.load_policy("kept")

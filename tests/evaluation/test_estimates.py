@@ -133,4 +133,5 @@ def test_the_judge_takes_no_setting_from_the_learners_defaults():
         "layout",
         "rescale",
         "loss",
-    }  # given by each model
+        "weight_decay",
+    }  # given by each model, or for each log

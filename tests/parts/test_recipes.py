@@ -6,7 +6,7 @@ from bandit_bench.algorithms.kern_lcb import Kernel
 from bandit_bench.algorithms.neural_linucb import NeuralLinUCB
 from bandit_bench.errors import BenchError
 from bandit_bench.evaluation.online import play
-from bandit_bench.parts.network import reward_scale
+from bandit_bench.parts.scale import reward_scale
 from tests.problems import arms_of, log_of, problem_of, settings, table
 
 
@@ -98,7 +98,7 @@ def test_scores_are_in_the_rewards_units():
 
 @pytest.mark.parametrize(
     ("rewards", "expected"),
-    [([0, 0, 0, 1], (0.5, 1)), ([10, 30, 30], (20, 20)), ([1, 1], (0.5, 1))],
+    [([0, 0, 0, 1], (0.5, 1)), ([10, 30, 30], (20, 20)), ([1, 1], (0.5, 1)), ([7, 7], (7.5, 1))],
 )
 def test_two_valued_rewards_become_plus_and_minus_a_half(rewards, expected):
     assert reward_scale(np.array(rewards, float)) == expected

@@ -28,3 +28,25 @@ def test_the_warm_up_grows_with_the_features_only_where_each_arm_has_a_context(p
     for warmup, expected in (("auto", rounds), (2, 2 * problem.arms)):
         (pulls := ForcedPulls(warmup=warmup)).begin(problem)
         assert pulls.rounds == expected
+
+
+def pulls_of_a_greedy_policy(rewards, warmup="auto", delay=0, log=False):
+    """Of three arms, when the policy itself always wants the first."""
+    (pulls := ForcedPulls(warmup=warmup)).begin(Problem(3, 2, len(rewards)))
+    if log:
+        pulls.waive()
+    arms = []
+    for t, reward in enumerate(rewards):
+        arms.append(pulls.pull(np.arange(3)) or 0)
+        if t >= delay:
+            pulls.reward(arms[t - delay], reward)
+    return np.bincount(arms).tolist()
+
+
+def test_only_graded_rewards_give_each_arm_a_quota():
+    graded, quota = np.arange(2000) % 3, int(10 * 1999**0.3)
+    assert pulls_of_a_greedy_policy(graded)[1:] == [quota, quota]
+    assert pulls_of_a_greedy_policy(graded, delay=50)[1:] == [quota, quota]
+    assert pulls_of_a_greedy_policy(100 + 20 * (graded % 2))[1:] == [1, 1]
+    assert pulls_of_a_greedy_policy(graded, warmup=2)[1:] == [2, 2]
+    assert pulls_of_a_greedy_policy(graded, log=True)[1:] == [1, 1]

@@ -25,6 +25,7 @@ def records(count, problem):
     ("algo", "mode"), [("linucb", "online"), ("lin_lcb algo.beta=1", "offline")]
 )
 def test_a_linear_model_is_that_of_the_window_alone(algo, mode, problem, window):
+    algo += " algo.rescale=false"  # the range is that of all the rewards
     log = records(2500 if problem.features < 10 else 700, problem)
     sliding = policy(f"algo={algo} algo.window={window}", problem, mode=mode)
     fresh = policy(f"algo={algo}", problem, mode=mode)

@@ -25,6 +25,9 @@ def catalogue(arms, rows, features=3):
     return table, pd.DataFrame(traits, pd.Index(names, name="name")).add_prefix("trait")
 
 
+TEXTBOOK = {"alpha": 2, "lam": 1, "rescale": False}
+
+
 def random_records(problem, count=60):
     rng = np.random.default_rng(1)
     contexts = rng.normal(size=(count, problem.features))
@@ -36,7 +39,7 @@ def random_records(problem, count=60):
 def test_a_linear_model_is_ridge_regression_on_the_products(arms, traits, window):
     items = np.random.default_rng(0).normal(size=(arms, traits))
     problem = Problem(arms, 4, 60, items=items)
-    records, learner = random_records(problem), LinUCB(problem, 0, alpha=2, window=window)
+    records, learner = random_records(problem), LinUCB(problem, 0, window=window, **TEXTBOOK)
     learner.learn(records[:30])
     for context, arm, reward in zip(
         learner.preview(records.contexts[30:]), records.arms[30:], records.rewards[30:], strict=True

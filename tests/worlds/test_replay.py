@@ -30,7 +30,8 @@ def log(rows=3000, seed=0, skew=0.0):
 
 @pytest.mark.parametrize("skew", [0, 0.25])
 def test_replay_agrees_with_playing_the_same_world_live(skew):
-    words, replayed, live = "algo=linucb algo.alpha=1 data.encoding=standard rounds=300", [], []
+    words = "algo=linucb algo.lam=1 algo.alpha=1 data.encoding=standard rounds=300"
+    replayed, live = [], []
     for seed in range(25):
         frame = log(6000, seed, skew)
         replayed.append(played(f"{words} {LOG} data.propensity=p", seed=seed, data_frame=frame)[0])

@@ -96,7 +96,7 @@ class Incomes:
 
 @pytest.mark.parametrize("algo", ["neural_linucb", "neural_ucb"])
 def test_a_network_copes_with_contexts_in_large_units(algo):
-    measures, _ = played(f"algo={algo} rounds=500", data__target_=Incomes)
+    measures, _ = played(f"algo={algo} algo.warmup=1 rounds=500", data__target_=Incomes)
     assert measures["regret"] < 0.25 * measures["uniform_regret"]
 
 

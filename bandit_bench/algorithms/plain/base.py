@@ -15,11 +15,17 @@ class PlainPolicy:
     def __init__(self, problem: Problem, rng: np.random.Generator, **settings: Any) -> None:
         self.problem, self.rng, self.settings = problem, rng, SimpleNamespace(**settings)
         self.t = 0
+        self.pulls, self.rewards = np.zeros(problem.arms), set[float]()
         self.totals: Any = Counter()  # of seconds and steps
         self.begin()
 
     def begin(self) -> None:
         raise NotImplementedError
+
+    def count(self, arm: int, reward: float) -> None:
+        self.t += 1
+        self.pulls[arm] += 1
+        self.rewards.add(reward)
 
     def forced(self) -> int | None:
         K, d, pulls = self.problem.arms, self.problem.features, self.settings.warmup
@@ -27,7 +33,11 @@ class PlainPolicy:
             rounds = max(K, min(400, 4 * d)) if self.problem.per_arm else K
         else:
             rounds = pulls * K
-        return self.t % K if self.t < rounds else None
+        if self.t < rounds:
+            return self.t % K
+        graded = pulls == "auto" and not self.problem.per_arm and len(self.rewards) > 2
+        behind = graded and self.pulls.min() < int(30 * self.t**0.3 / K)
+        return int(self.pulls.argmin()) if behind else None
 
     def argmax(self, scores: Tensor | Array) -> int:
         values = np.array(scores.tolist())

@@ -14,9 +14,10 @@ class LinUCB(PlainPolicy):
         self.ridge = PlainRidge(
             problem.arms, problem.features + s.intercept, s.lam, problem.per_arm
         )
+        self.low, self.high, self.unit = 0.0, 1.0, 1.0
 
     def scores(self, x: Tensor) -> Tensor:
-        return self.ridge.means(x) + float(self.settings.alpha) * self.ridge.widths(x)
+        return self.ridge.means(x) + float(self.settings.alpha * self.unit) * self.ridge.widths(x)
 
     def select(self, context: Array) -> int:
         x = torch.tensor(context, dtype=torch.float64).expand(self.problem.arms, -1)
@@ -26,10 +27,16 @@ class LinUCB(PlainPolicy):
         return self.argmax(self.scores(self.x)) if forced is None else forced
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        self.t += 1
+        self.count(arm, reward)
         self.ridge.add(arm, self.x[[arm]], self.x.new_tensor([reward]))
+        if self.settings.rescale and self.rewards != {1}:
+            low = min(self.low, reward) if len(self.rewards) > 2 else min(self.rewards)
+            if self.settings.intercept and low != self.low:
+                self.ridge.move_prior(low - self.low)
+            high = max(self.high, reward) if len(self.rewards) > 2 else max(self.rewards)
+            self.low, self.high, self.unit = low, high, high - low or 1.0
 
 
 class LinTS(LinUCB):
     def scores(self, x: Tensor) -> Tensor:
-        return self.ridge.sample(x, self.settings.alpha, self.rng)
+        return self.ridge.sample(x, self.settings.alpha * self.unit, self.rng)

@@ -132,7 +132,10 @@ class PlainNetwork:
     def _rescale(self) -> None:
         rewards = self.rewards[: self.t]
         high, low = rewards[rewards > rewards.mean()], rewards[rewards <= rewards.mean()]
-        top, bottom = (high.mean(), low.mean()) if len(high) and len(low) else (1.0, 0.0)
+        top, bottom = (high.mean(), low.mean()) if len(high) and len(low) else (0.0, 0.0)
+        if top == bottom:  # they are all the same
+            bottom = 0.0 if rewards[0] == 1 else rewards[0]
+            top = bottom + 1
         self.centre, self.unit = (top + bottom) / 2, top - bottom
 
     def _optimiser(self) -> torch.optim.Optimizer:
@@ -157,12 +160,13 @@ class PlainNetwork:
         spec, weights = self.spec, [w.data for w in self.net.parameters()]
         before = [w.clone() for w in weights]
         self.optimiser.step()
-        decay = 0.5 + 4 / self.problem.arms if spec.weight_decay == "auto" else spec.weight_decay
+        youth, decay = min(1, 4000 / self.t), spec.weight_decay
+        decay = youth * (0.5 + 4 / self.problem.arms) if decay == "auto" else decay
         for w, old, rate, mean in zip(
             weights, before, rates, self.acting.parameters(), strict=True
         ):
             w.copy_((1 - spec.eta * decay) * old + rate * (w - old))
-            mean.data.lerp_(w, 1 - spec.average)
+            mean.data.lerp_(w, 0.03 * youth if spec.average == "auto" else 1 - spec.average)
 
     def _train(self, epoch_length: int, steps: int) -> None:
         spec = self.spec

@@ -27,6 +27,11 @@ class PlainRidge:
         self.squares[head] += float(rewards @ rewards)
         self._stale.add(head)
 
+    def move_prior(self, amount: float) -> None:
+        """Of the intercept."""
+        self.b[:, -1] += self.lam * amount
+        self._stale.update(range(len(self.b)))
+
     def solve(self) -> None:
         """Line 7. Only a head that has changed is inverted again."""
         while self._stale:

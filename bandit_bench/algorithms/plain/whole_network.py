@@ -28,7 +28,7 @@ class _OnNetwork(PlainPolicy):
         return self.choose(f) if forced is None else forced
 
     def update(self, context: Array, arm: int, reward: float) -> None:
-        self.t += 1
+        self.count(arm, reward)
         self.network.record(self.x[arm], arm, reward)
 
 
