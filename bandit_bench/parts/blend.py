@@ -83,8 +83,7 @@ class Blend(Saved):
         if not self.share:
             return
         network, rows = self._network, len(contexts)
-        x = network.all_inputs(contexts)[:, : None if self._shared else 1]
-        x = x.take(self._columns, axis=2).reshape(-1, len(self._columns))
+        x = network.input_columns(contexts, self._columns).reshape(-1, len(self._columns))
         means = (self._means(x).reshape(rows, -1) - network.centre) / network.unit
         widths = self.ridge.widths(x).reshape(rows, -1) if self._reach else np.zeros(means.shape)
         self.prepared = np.stack([self.share * means, self._reach * widths], axis=1)

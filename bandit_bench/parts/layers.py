@@ -120,15 +120,13 @@ class Layers(Features):
         outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
 
-    def all_inputs(self, contexts: Array) -> Array:
-        """`arm_inputs` for every arm, (n, 1 or K, inputs)."""
-        rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
-        if self.problem.items is not None:
-            rows = self.problem.of_arms(contexts)
-        if self.onehot:
-            marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
-            rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
-        return self.as_inputs(rows)
+    def input_columns(self, contexts: Array, columns: Array) -> Array:
+        """Some of every arm's inputs, (n, 1 or K, columns). None may be a one-hot of the arm."""
+        if self.problem.items is None:
+            inputs = self._all_inputs(contexts)[:, : None if self.problem.per_arm else 1]
+            return inputs.take(columns, axis=2)
+        x, z = self._apart(contexts, self.problem.items)
+        return np.asarray(np.add(x[..., columns], z[:, columns], dtype=self.dtype))
 
     def own_inputs(self, contexts: Array, arms: Array) -> Array:
         """`arm_inputs` for many rounds."""
@@ -161,13 +159,27 @@ class Layers(Features):
         items, core = self.problem.items, self.core
         if items is None or not isinstance(core, engine.mlp.MLP):
             return core.evaluate(self._put(contexts), output)
-        x = self.as_inputs(np.pad(contexts, [(0, 0), (0, items.shape[1])])[:, None])
-        z = self.as_inputs(np.pad(items, [(0, 0), (self.problem.features, 0)]))
-        z = z - self.as_inputs(np.zeros(self.problem.arm_features))  # a shift must count once
+        x, z = self._apart(contexts, items)
         return core.evaluate(self.backend.put(x), output, self.backend.put(z))
 
+    def _apart(self, contexts: Array, items: Array) -> tuple[Array, Array]:
+        """(n, 1, inputs) and (K, inputs), whose sum is every arm's inputs."""
+        x = self.as_inputs(np.pad(contexts, [(0, 0), (0, items.shape[1])])[:, None])
+        z = self.as_inputs(np.pad(items, [(0, 0), (self.problem.features, 0)]))
+        return x, z - self.as_inputs(np.zeros(self.problem.arm_features))  # a shift counts once
+
     def _put(self, contexts: Array) -> "engine.backend.Tensor":
-        return self.backend.put(self.all_inputs(contexts))
+        return self.backend.put(self._all_inputs(contexts))
+
+    def _all_inputs(self, contexts: Array) -> Array:
+        """`arm_inputs` for every arm, (n, 1 or K, inputs)."""
+        rows, arms = contexts if self.problem.per_arm else contexts[:, None], self.problem.arms
+        if self.problem.items is not None:
+            rows = self.problem.of_arms(contexts)
+        if self.onehot:
+            marks = np.broadcast_to(np.eye(arms, dtype=bool), (len(rows), arms, arms))
+            rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
+        return self.as_inputs(rows)
 
     def _mlp(self) -> "engine.mlp.MLP":
         sizes = [self.blocks * self.inputs, *self.widths] + [self.outputs] * (self.outputs > 0)

@@ -32,8 +32,9 @@ def main(names: list[str]) -> None:
         text = f"{table}\n\n`scripts/benchmark {name}` on {where}."
         print(f"\n{text}\n", flush=True)
         before, marker, rest = PAGE.read_text("utf-8").partition(f"<!-- {name} -->\n")
-        after = rest[rest.index("<!-- end -->") :]
-        PAGE.write_text(f"{before}{marker}{text}\n{after}", "utf-8")
+        if marker:  # the others are only printed
+            after = rest[rest.index("<!-- end -->") :]
+            PAGE.write_text(f"{before}{marker}{text}\n{after}", "utf-8")
 
 
 if __name__ == "__main__":

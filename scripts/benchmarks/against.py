@@ -6,16 +6,15 @@ from bandit_bench.execution.runs import streams
 from benchmarks.measure import Row, job, loop, outcome, peer, times
 
 _NEURAL = ("statlog", "magic")
-_TABULAR = ("statlog", "magic", "covertype")
+_TABULAR = ("statlog", "covertype")
 _STANDARD = "linucb data.encoding=standard"  # the peers' inputs, for equal work
+_TEXTBOOK = "algo.lam=1 algo.alpha=0.1"  # what every LinUCB gets
 # (peer, data sets, our algorithms)
 _CONTESTS = [
-    ("calvera NeuralLinear", _NEURAL, ("neural_linucb", "neural_linear")),
-    ("calvera NeuralUCB", _NEURAL, ("neural_ucb", "neural_ts")),
+    ("calvera NeuralLinear", _NEURAL, ("neural_linucb",)),
+    ("calvera NeuralUCB", ("statlog",), ("neural_ucb",)),
     ("coba LinUCB", _TABULAR, (_STANDARD,)),
     ("contextualbandits LinUCB", (*_TABULAR, "mnist"), (_STANDARD,)),
-    ("contextualbandits LinUCB", ("mnist",), ("linucb data.encoding=pixels",)),
-    ("contextualbandits LinUCB, float64", ("mnist",), (_STANDARD,)),
     ("vowpalwabbit SquareCB, public API", _TABULAR, (_STANDARD,)),
     ("vowpalwabbit SquareCB, private calls", _TABULAR, (_STANDARD,)),
     ("mabwiser LinUCB", ("statlog",), (_STANDARD,)),
@@ -67,31 +66,30 @@ def latency() -> Iterator[Row]:
 def peers() -> Iterator[Row]:
     for name, data_sets, algos in _CONTESTS:
         for data in data_sets:
-            encoding = "pixels" if algos[0].endswith("pixels") else "standard"
-            theirs = _peer(name, f"algo=linucb data={data} data.encoding={encoding}")
+            theirs = _peer(name, f"algo={_STANDARD} {_TEXTBOOK} data={data}")
             # A network keeps its default encoding, which is wider and so slower.
             for algo in algos:
-                ours, steps = outcome(f"algo={algo} data={data}", repeats=3)
+                same = _TEXTBOOK * (algo == _STANDARD)
+                ours, steps = outcome(f"algo={algo} {same} data={data}", repeats=3)
                 row = {
                     "peer": name,
                     "data": data,
                     "its seconds": f"{theirs['seconds']:.2f}",
                     "its regret": f"{theirs['regret']:,}",
-                    "ours": algo,
+                    "ours": algo.split()[0],
                     "our seconds": f"{ours['seconds']:.3f}",
                     "our regret": f"{ours['regret']:,.0f}",
                     "faster by": times(theirs["seconds"], ours["seconds"]),
-                    "on our default encoding": "",
                     "note": "",
                 }
                 if "train_steps" in ours:
                     row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
                 if "encoding" in algo:
                     default = loop(f"algo={algo.split()[0]} data={data}", repeats=3)
-                    row["on our default encoding"] = _in_brief(default)
+                    row["note"] = f"our defaults: {_in_brief(default)}"
                 if name.startswith("mabwiser"):
-                    same = int((steps["arm"] == theirs["arms"]).sum())
-                    row["note"] = f"same arm in {same:,} of {len(steps['arm']):,} rounds"
+                    agreed = int((steps["arm"] == theirs["arms"]).sum())
+                    row["note"] = f"same arm in {agreed:,} of {len(steps['arm']):,} rounds"
                 yield row
 
 
@@ -104,10 +102,10 @@ def baselines() -> Iterator[Row]:
             yield {
                 "contextualbandits": name,
                 "data": data,
-                "its seconds": f"{theirs['seconds']:.1f}",
+                "its seconds": f"{theirs['seconds']:.2f}",
                 "its regret": f"{theirs['regret']:,}",
                 "ours": algo,
-                "our seconds": f"{ours['seconds']:.2f}",
+                "our seconds": f"{ours['seconds']:.3f}",
                 "our regret": f"{ours['regret']:,.0f}",
                 "faster by": times(theirs["seconds"], ours["seconds"]),
                 "on our default encoding": _in_brief(default),

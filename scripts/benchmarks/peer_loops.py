@@ -74,10 +74,10 @@ def _coba(x: np.ndarray, arms: int, alpha: float) -> Loop:
     yield 0
 
 
-def _contextualbandits(single: bool, x: np.ndarray, arms: int, alpha: float) -> Loop:
+def _contextualbandits(x: np.ndarray, arms: int, alpha: float) -> Loop:
     from contextualbandits.online import LinUCB
 
-    policy = LinUCB(arms, alpha=alpha, use_float=single, random_state=1, njobs=1)
+    policy = LinUCB(arms, alpha=alpha, random_state=1, njobs=1)
     yield 0
     for t in range(len(x)):
         row = x[t : t + 1]
@@ -166,8 +166,7 @@ PEERS: dict[str, Callable[..., Loop]] = {
     "calvera NeuralLinear": functools.partial(_calvera, "linear"),
     "calvera NeuralUCB": functools.partial(_calvera, "ucb"),
     "coba LinUCB": _coba,
-    "contextualbandits LinUCB": functools.partial(_contextualbandits, True),
-    "contextualbandits LinUCB, float64": functools.partial(_contextualbandits, False),
+    "contextualbandits LinUCB": _contextualbandits,
     "vowpalwabbit SquareCB, public API": functools.partial(_vowpal_wabbit, False),
     "vowpalwabbit SquareCB, private calls": functools.partial(_vowpal_wabbit, True),
     "PartitionedTS, one tree an arm": functools.partial(_refitted, "tree"),

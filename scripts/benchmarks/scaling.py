@@ -23,24 +23,10 @@ def growth() -> Iterator[Row]:
         loop(f"data=covertype rounds={n}", "offline")["seconds"] for n in (150_000, 15_000)
     )
     yield _row("NeuraLCB on Covertype, 150,000 records against 15,000", long, short)
-    for data in ("statlog", "mnist"):
-        offline, online = (
-            loop(f"data={data}", mode, 3)["seconds"] for mode in ("offline", "online")
-        )
-        yield _row(f"NeuraLCB against online Neural-LinUCB on {data}", offline, online)
-
-    with tempfile.TemporaryDirectory() as out:
-        _through_python(out, algo="linucb", jobs=2)  # so that the workers are waiting
-        one, two = _by_workers(lambda jobs: _through_python(out, jobs=jobs))
-    yield _row("ten seeds of Statlog in a later Python call, one worker against two", one, two)
     one, two = _by_workers(lambda jobs: command(f"run {jobs=}"))
-    yield _row("the same by the command", one, two)
-    one, two = _by_workers(lambda jobs: command(f"run data=covertype {jobs=}"))
-    yield _row("the command on ten seeds of Covertype", one, two)
-    one, two = (command(f"run data=covertype rounds=150000 {jobs=}") for jobs in (1, 2))
-    yield _row("the same with 150,000 rounds", one, two)
+    yield _row("the command on ten seeds of Statlog, one worker against two", one, two)
 
-    for data in ("statlog", "magic", "covertype", "mnist"):
+    for data in ("statlog", "mnist"):
         peak = peak_memory(f"run -m data={data} seeds=1 protocol=paper,tuned algo.steps=20")
         yield {"what": f"largest process, {data}, both protocols", "measured": f"{peak:.2f} GiB"}
     peak = peak_memory("run data=covertype rounds=581012 seeds=1")

@@ -14,7 +14,7 @@ from benchmarks.measure import Row, command, job, peer, times
 
 _ALGOS = ("neural_linucb", "neural_ucb", "linucb")
 _LATE = ("delay=1", "delay=48", "delay=1000", "every=10", "every=500")
-_RECORDS = 1_000_000
+_RECORDS = 100_000
 
 
 def worlds() -> Iterator[Row]:
@@ -57,7 +57,7 @@ def replay() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         log.to_parquet(path := Path(folder, "log.parquet"))
         words = f"algo=linucb data=log data.path={path} data.action=arm data.reward=reward"
-        words += " data.encoding=standard seeds=1"
+        words += " data.encoding=standard algo.lam=1 algo.alpha=0.1 seeds=1"
         settings, whole = job(words).settings, command(f"run {words}")
         runs = [bandit_bench.run(*words.split(), out=folder, quiet=True) for _ in range(3)]
     ours = pd.concat(runs).sort_values("seconds").iloc[1]

@@ -49,3 +49,16 @@ def test_the_posterior_finds_the_noise_and_a_slope_and_takes_no_noise_for_one():
 
     model.fit(x, heads, noise, unit=1.0)
     assert model.means(probes).std(axis=0).max() < 0.3 * 2 / 2000**0.5  # of least squares'
+
+
+@pytest.mark.parametrize("items", [None, np.array([[1.0, 0], [0, 40], [1, 70]])])
+@pytest.mark.parametrize("layout", ["heads", "onehot"])
+def test_the_linear_model_is_asked_about_the_inputs_that_it_learned_from(items, layout):
+    rng = np.random.default_rng(0)
+    x, arms = rng.normal(50, 9, (40, 4)), rng.integers(3, size=40)
+    problem = Problem(3, 4, 40, items=items, columns=(1, 3))
+    made = NeuralLinUCB(problem, 0, layout=layout, m=4, k=4)
+    made.learn(Records(x, arms, rng.normal(size=40)))
+    network, columns = made.model.features, problem.own_columns()
+    asked = network.input_columns(x, columns)[np.arange(40), arms * problem.shared]
+    np.testing.assert_allclose(asked, network.history.inputs[:40, columns], atol=1e-5)
