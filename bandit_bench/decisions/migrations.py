@@ -16,7 +16,7 @@ def _from_format_1(algorithm: str, settings: dict[str, Any], policy: dict[str, A
     model, pulls = (
         policy["state"].get(part, {}).get("state", {}) for part in ("model", "first_pulls")
     )
-    pulls |= {"seen": None, "quota": 0}
+    pulls |= {"seen": None, "lows": 0, "quota": 0}
     if "regression" in model:
         model["seen"] = pack(RewardRange(fixed=True), [])
     if algorithm in ("linucb", "lin_ts", "lin_lcb"):

@@ -12,6 +12,7 @@ from bandit_bench.parts.scale import RewardRange
 
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples' fractions spread evenly, however few are taken
 _QUOTA = 30  # times t^0.3, among all the arms: at most 5% of 10,000 rounds
+_LOWS = 10  # one bad reward beside a safe arm's looks two-valued too, so it must come this often
 
 
 class ForcedPulls(PolicyPart):
@@ -19,15 +20,15 @@ class ForcedPulls(PolicyPart):
 
     If turns were lost, because an arm was not on offer or its record was dropped, it gets more.
 
-    Once rewards have taken more than two values, a rare and far better one may exist, of which no
-    model's width knows. So `auto` then keeps each arm's pulls up to a quota that grows slowly.
+    Unless rewards are two-valued, a rare and far better one may exist, of which no model's width
+    knows. So `auto` then keeps each arm's pulls up to a quota that grows slowly.
     """
 
     warmup: Natural | Literal["auto"] = "auto"
 
     small: ClassVar[dict[str, Any]] = {"warmup": 0}
 
-    _saved = "open _turns _rewarded _left _playing _seen _quota"
+    _saved = "open _turns _rewarded _left _playing _seen _lows _quota"
 
     def begin(self, problem: Problem) -> None:
         # `auto` is one pull of each arm. Where each arm has its own context, these are the only
@@ -41,7 +42,7 @@ class ForcedPulls(PolicyPart):
         self._each = 0 if problem.shared else self.rounds // problem.arms
         self._left, self._playing, self.open = self.rounds, False, self.rounds > 0
         self._seen = RewardRange() if self.warmup == "auto" and not problem.shared else None
-        self._quota = 0  # pulls an arm
+        self._quota = self._lows = 0  # pulls an arm; how often the lowest reward has come
 
     def next_arm(self, offered: Array) -> int | None:
         """The first that has had the fewest turns, here or in anyone's records, if any is due."""
@@ -66,10 +67,15 @@ class ForcedPulls(PolicyPart):
         self._left -= 1
         if (seen := self._seen) is not None:
             if not seen.graded and reward != seen.low and reward != seen.high:
+                self._lows *= bool(reward > seen.low)
                 seen.add(reward)
-            if seen.graded:
+            if self._lows < _LOWS and reward == seen.low:
+                self._lows += 1
+            if seen.graded or (self._lows < _LOWS and not {seen.low, seen.high} <= {0, 1}):
                 quota = int(_QUOTA * (self.rounds - self._left) ** 0.3 / len(self._turns))
                 self.open, self._quota = self.open or quota > self._quota, quota
+            elif self._quota:
+                self._quota = 0
         if self.open:
             first = self._left > 0 or (self._playing and self._rewarded.min() < self._each)
             self.open = first or np.maximum(self._turns, self._rewarded).min() < self._quota

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bandit_bench.algorithms.linucb import LinUCB
 from bandit_bench.parts import Epochs, ForcedPulls, Problem
 
 
@@ -47,6 +48,15 @@ def test_only_graded_rewards_give_each_arm_a_quota():
     graded, quota = np.arange(2000) % 3, int(10 * 1999**0.3)
     assert pulls_of_a_greedy_policy(graded)[1:] == [quota, quota]
     assert pulls_of_a_greedy_policy(graded, delay=50)[1:] == [quota, quota]
-    assert pulls_of_a_greedy_policy(100 + 20 * (graded % 2))[1:] == [1, 1]
+    assert pulls_of_a_greedy_policy(100 + 20 * (graded == 1))[1:] == [5, 5]  # until ten lows
+    assert pulls_of_a_greedy_policy(graded % 2)[1:] == [1, 1]
     assert pulls_of_a_greedy_policy(graded, warmup=2)[1:] == [2, 2]
     assert pulls_of_a_greedy_policy(graded, log=True)[1:] == [1, 1]
+
+
+def test_one_bad_reward_beside_a_safe_arm_does_not_end_exploration():
+    policy, risky = LinUCB(Problem(2, 1, 300), 0), iter([-35, -35, *[5] * 300])
+    for _ in range(300):
+        arm = policy.select(np.ones(1))
+        policy.update(np.ones(1), arm, next(risky) if arm else 0)
+    assert policy.scores(np.ones(1)).argmax() == 1

@@ -15,7 +15,7 @@ class PlainPolicy:
     def __init__(self, problem: Problem, rng: np.random.Generator, **settings: Any) -> None:
         self.problem, self.rng, self.settings = problem, rng, SimpleNamespace(**settings)
         self.t = 0
-        self.pulls, self.rewards = np.zeros(problem.arms), set[float]()
+        self.pulls, self.rewards = np.zeros(problem.arms), Counter[float]()
         self.totals: Any = Counter()  # of seconds and steps
         self.begin()
 
@@ -25,7 +25,7 @@ class PlainPolicy:
     def count(self, arm: int, reward: float) -> None:
         self.t += 1
         self.pulls[arm] += 1
-        self.rewards.add(reward)
+        self.rewards[reward] += 1
 
     def forced(self) -> int | None:
         K, d, pulls = self.problem.arms, self.problem.features, self.settings.warmup
@@ -35,8 +35,10 @@ class PlainPolicy:
             rounds = pulls * K
         if self.t < rounds:
             return self.t % K
-        graded = pulls == "auto" and not self.problem.per_arm and len(self.rewards) > 2
-        behind = graded and self.pulls.min() < int(30 * self.t**0.3 / K)
+        if pulls != "auto" or self.problem.per_arm or (values := self.rewards.keys()) <= {0, 1}:
+            return None
+        two_valued = len(values) <= 2 and self.rewards[min(values)] >= 10
+        behind = not two_valued and self.pulls.min() < int(30 * self.t**0.3 / K)
         return int(self.pulls.argmin()) if behind else None
 
     def argmax(self, scores: Tensor | Array) -> int:

@@ -29,7 +29,7 @@ class LinUCB(PlainPolicy):
     def update(self, context: Array, arm: int, reward: float) -> None:
         self.count(arm, reward)
         self.ridge.add(arm, self.x[[arm]], self.x.new_tensor([reward]))
-        if self.settings.rescale and self.rewards != {1}:
+        if self.settings.rescale and self.rewards.keys() != {1}:
             low = min(self.low, reward) if len(self.rewards) > 2 else min(self.rewards)
             if self.settings.intercept and low != self.low:
                 self.ridge.move_prior(low - self.low)
