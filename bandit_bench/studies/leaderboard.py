@@ -1,7 +1,6 @@
 """The leaderboard: its two halves are ranked apart, and a user's runs beside our published ones."""
 
 from bandit_bench.config.files import CONFIGS
-from bandit_bench.execution.store import DIGEST
 from bandit_bench.report.folder import load
 from bandit_bench.report.groups import Panel, arrange
 from bandit_bench.report.ranking import Grid, grid
@@ -34,7 +33,7 @@ def _only(tuned: list[bool]) -> str:
 
 def _with_published(panels: list[Panel]) -> list[Panel]:
     """The user's own come first, so they stand in for ours where both have run the same."""
-    if not (PUBLISHED / DIGEST).is_file():
+    if not any(PUBLISHED.glob("*.parquet")):
         return panels
     own = [group for panel in panels for group in panel.groups]
     problems, known = {(g.data, g.rounds) for g in own}, {g.header.group for g in own}

@@ -95,7 +95,7 @@ def peers() -> Iterator[Row]:
 
 def baselines() -> Iterator[Row]:
     for name, algo in _BASELINES.items():
-        for data in _NEURAL:
+        for data in _NEURAL[: 1 if algo == "bootstrap" else None]:  # its peer takes minutes
             words = f"algo={algo} data={data} rounds=10000"
             theirs = _peer(name, f"algo=linucb data={data} rounds=10000 data.encoding=standard")
             ours, default = loop(f"{words} data.encoding=standard", repeats=3), loop(words)

@@ -79,7 +79,7 @@ def test_a_link_in_the_way_is_not_replaced(bench):
 
 @pytest.mark.parametrize("lost", [LIST, "report.md", "summary.csv"])
 def test_a_report_without_a_list_redraws_and_spares_what_its_runs_do_not_give(bench, root, lost):
-    shutil.copytree(root / "results" / "defaults", "old", ignore=lambda *_: [LIST, lost])
+    shutil.copytree(root / "tests/fixtures/report", "old", ignore=lambda *_: [LIST, lost])
     theirs = ("table2.tex", "records.csv", "differences.md", "value.png")
     for name in theirs:
         Path("old", name).write_text("mine")

@@ -141,7 +141,14 @@ def test_a_name_a_file_and_a_class_give_the_same_runs_and_an_edit_does_not(bench
 
 def test_without_the_truth_reports_show_reward_and_tuning_takes_the_highest():
     runs = bandit_bench.tune(
-        "algo.epsilon=1,0", algo="neural_greedy", data=Counting, rounds=30, seeds=2, out="o", jobs=1
+        "algo.epsilon=1,0",
+        "algo.warmup=1",
+        algo="neural_greedy",
+        data=Counting,
+        rounds=30,
+        seeds=2,
+        out="o",
+        jobs=1,
     )
     assert "regret" not in runs
     assert runs.epsilon.tolist() == [0, 0]
