@@ -69,6 +69,3 @@ def overheads() -> Iterator[Row]:
         _through_python(out, algo="linucb")
         yield row("that call again (ten seeds)", _through_python(out, algo="linucb"))
         yield row("a later bandit_bench.run() (ten seeds)", _through_python(out))
-    with tempfile.TemporaryDirectory() as out:
-        bandit_bench.run("algo.alpha=0.1,0.3,1,3", algo="linucb", seeds=250, out=out, quiet=True)
-        yield row("report on 1,000 runs of 15,000 rounds", command(f"report {out}", False))

@@ -14,7 +14,7 @@ from benchmarks.measure import Row, command, job, peer, times
 
 _ALGOS = ("neural_linucb", "neural_ucb", "linucb")
 _LATE = ("delay=1", "delay=48", "delay=1000", "every=10", "every=500")
-_RECORDS = 100_000
+_RECORDS = 1_000_000
 
 
 def worlds() -> Iterator[Row]:
