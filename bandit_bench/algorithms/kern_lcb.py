@@ -31,6 +31,7 @@ class Kernel(RewardModel):
         machine.require_memory(size, "the kernel", "Lower algo.records.")
         self.capacity = self.records
         self._kept: list[tuple[Array, Array, Array]] = []
+        self._ridge = engine.kernels.KernelRidge  # imported now, so that a saved one can be loaded
         self._models: dict[int, engine.kernels.KernelRidge] = {}
 
     def fit(self, records: Records) -> None:
@@ -45,9 +46,7 @@ class Kernel(RewardModel):
         median = float(np.median(engine.kernels.squared_distances(x[:300], x[:300]))) ** 0.5
         sigma = self.bandwidth * (median or 1.0)
         self._models = {
-            arm: engine.kernels.KernelRidge(
-                x[owners == arm], rewards[owners == arm], self.lam, sigma
-            )
+            arm: self._ridge(x[owners == arm], rewards[owners == arm], self.lam, sigma)
             for arm in np.unique(owners).tolist()
         }
 

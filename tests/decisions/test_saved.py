@@ -82,6 +82,12 @@ def test_another_process_loads_it_and_the_file_holds_only_json_and_plain_arrays(
         assert all(np.load(file.open(name), allow_pickle=False).dtype != object for name in arrays)
 
 
+def test_every_released_file_opens_in_a_process_that_has_learned_nothing():
+    code = "import bandit_bench, sys; [*map(bandit_bench.load_policy, sys.argv[1:])]"
+    paths = FIXTURES.glob("policy-format-*/*.policy")
+    assert subprocess.run([sys.executable, "-c", code, *paths]).returncode == 0
+
+
 def test_a_frame_a_series_and_a_dict_get_the_same_answers(policy, offers):
     rows = offers[:6].astype({"age": object, "city": object, "member": object})
     rows.loc[1, "age"], rows.loc[2, "city"], rows.loc[3, "city"] = None, "Oslo", " São  Paulo"
