@@ -25,7 +25,7 @@ def test_each_figure_1_has_five_curves_of_ours_and_the_preprints(drawn, stem):
 def test_figure_2_names_the_widths_as_the_paper_does_and_darkens_with_them(drawn):
     paper, tuned = drawn("figure2", "regret").axes
     assert paper.get_title() != tuned.get_title()
-    assert tuned.get_legend().get_texts()[3].get_text() == "width (10000, 10000)"
+    assert tuned.get_legend().get_texts()[3].get_text() == "width (10000, 10000), version 0.1.0"
     lightness = [matplotlib.colors.to_rgb(line.get_color())[1] for line in tuned.lines]
     assert lightness == sorted(set(lightness), reverse=True)
 
