@@ -16,6 +16,7 @@ class BayesianLastLayer(LastLayer):
     a0: Positive = 6.0
     b0: Positive = 6.0
 
+    samples_noise = True
     estimate = Blended.estimate  # from the prior at first, and not from θ₀
 
     def may_share_theta(self) -> bool:

@@ -11,10 +11,10 @@ from bandit_bench.machine import cache_folder
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, **options: Any) -> F:
     """Compiles on first use, and keeps the machine code in the user's cache folder."""
     # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
-    jitted = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy")(function)
+    jitted = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy", **options)(function)
     config: Any = numba.config
     previous, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder() / "compiled")
     # With nowhere to write, each process compiles anew. NUMBA_DISABLE_JIT leaves a plain function.
@@ -22,6 +22,12 @@ def compiled(function: F) -> F:
         cast(Any, jitted).enable_caching()
     config.CACHE_DIR = previous
     return cast(F, jitted)
+
+
+def allocation_free(function: F) -> F:
+    """`compiled`, for a function that makes no array. It then counts no references to its views,
+    which on narrow features takes longer than the arithmetic."""
+    return compiled(function, _nrt=False)
 
 
 def for_types_of(function: F, *arguments: Any) -> F:

@@ -5,36 +5,50 @@ It stands in one file because Numba's cache misses an edit to a function called 
 
 import numpy as np
 
-from bandit_bench.engine.compiled import compiled
+from bandit_bench.engine.compiled import allocation_free, compiled
 from bandit_bench.interface import Array
 
 TIE, NOT_FINITE = -1, -2
 REMOVE, SQUARES, LOGISTIC = 0, 1, 2  # kinds of update; the first takes a learned round out again
 
 
-@compiled
+@allocation_free
+def _score(mean: Array, variance: Array, alpha: float, draws: Array | None, arm: int) -> float:
+    weight = alpha if draws is None else alpha * draws[arm]
+    return float(mean[arm] + weight * np.sqrt(variance[arm]) if alpha else mean[arm])
+
+
+@allocation_free
 def best(mean: Array, variance: Array, alpha: float, draws: Array | None, lot: float) -> int:
     """The arm with the highest mean + α·√variance·draw.
 
     A tie needs a `lot` from [0, 1). Most rounds have none, and spend no random number.
     """
-    scores = np.empty(len(mean))
+    leader, highest, second = 0, -np.inf, -np.inf
     for arm in range(len(mean)):
-        weight = alpha if draws is None else alpha * draws[arm]
-        scores[arm] = mean[arm] + weight * np.sqrt(variance[arm]) if alpha else mean[arm]
-        if not np.isfinite(scores[arm]):
+        score = _score(mean, variance, alpha, draws, arm)
+        if not np.isfinite(score):
             return NOT_FINITE
-    highest = np.argmax(scores)
+        leader = arm if score > highest else leader
+        highest, second = max(highest, score), max(second, min(highest, score))
     # Equal scores can come out of BLAS a few bits apart, in a way that depends on the block.
-    floor, ties = scores[highest] - 1e-12 * abs(scores[highest]), 0
+    floor = highest - 1e-12 * abs(highest)
+    if second < floor:
+        return leader
+    if lot < 0:
+        return TIE
+    ties = 0
     for arm in range(len(mean)):
-        ties += scores[arm] >= floor
-    if ties == 1:
-        return int(highest)
-    return TIE if lot < 0 else int(np.flatnonzero(scores >= floor)[int(lot * ties)])
+        ties += _score(mean, variance, alpha, draws, arm) >= floor
+    passed = int(lot * ties)
+    for arm in range(len(mean)):
+        passed -= _score(mean, variance, alpha, draws, arm) >= floor
+        if passed < 0:
+            return arm
+    return leader
 
 
-@compiled
+@allocation_free
 def surely_best(mean: Array, ceiling: Array, alpha: float, draws: Array | None) -> int:
     """What `best` would give for all variances up to the ceilings, or TIE if that varies."""
     highest, rival, least = np.argmax(mean), -np.inf, 0.0
@@ -92,7 +106,7 @@ def draw_by_gap(scores: Array, gamma: float, highest: int, lot: float) -> int:
     return highest
 
 
-@compiled
+@allocation_free
 def _dot(left: Array, right: Array) -> float:
     """Over the length of `right`."""
     total = 0.0
@@ -111,7 +125,7 @@ def dots(left: Array, right: Array) -> Array:
     return result
 
 
-@compiled
+@allocation_free
 def predict(
     row: int, features: Array, prepared: Array,
     heads: Array, terms: Array, owners: Array, pending: int, moments: Array,
@@ -136,17 +150,21 @@ def predict(
 @compiled
 def _linearised(logit: float, variance: float, reward: float) -> tuple[float, float]:
     """Laplace's approximation for one round of logistic regression, as a weighted round of least
-    squares: the root of the weight, and the target. The mode is found by bisection."""
-    low, high = logit + variance * (reward - 1), logit + variance * reward
-    for _ in range(30):
-        mode = (low + high) / 2
+    squares: the root of the weight, and the target.
+
+    Newton's method finds the mode. From the possible value nearest to 0, it never overshoots.
+    """
+    mode, step = min(max(0.0, logit + variance * (reward - 1)), logit + variance * reward), np.inf
+    while abs(step) > 1e-5 * (1 + abs(mode)):  # what then remains is about its square
         chance = 1 / (1 + np.exp(-mode))
-        low, high = (mode, high) if mode < logit + variance * (reward - chance) else (low, mode)
+        slope = chance * (1 - chance)
+        step = (logit + variance * (reward - chance) - mode) / (1 + variance * slope)
+        mode, chance = mode + step, chance + slope * step
     weight = max(chance * (1 - chance), 1e-6)
     return np.sqrt(weight), mode + (reward - chance) / weight
 
 
-@compiled
+@allocation_free
 def update(
     row: int, arm: int, reward: float, features: Array, solved: Array,
     heads: Array, terms: Array, owners: Array, pending: int, kind: int,

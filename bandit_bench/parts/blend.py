@@ -29,7 +29,7 @@ class Blended(Ridge):
 
     def begin(self, problem: Problem, rng: np.random.Generator, **options: Any) -> None:
         super().begin(problem, rng, **options)
-        self.blend = Blend(self.features, type(self).noise is Ridge.noise) if self.linear else None
+        self.blend = Blend(self.features, not self.samples_noise) if self.linear else None
 
     def prepare(self, contexts: Array) -> None:
         super().prepare(contexts)

@@ -122,9 +122,10 @@ class Layers(Features):
 
     def input_columns(self, contexts: Array, columns: Array) -> Array:
         """Some of every arm's inputs, (n, 1 or K, columns). None may be a one-hot of the arm."""
+        if self.onehot:
+            return self.own_inputs(contexts, np.zeros(len(contexts), int))[:, None, columns]
         if self.problem.items is None:
-            inputs = self._all_inputs(contexts)[:, : None if self.problem.per_arm else 1]
-            return inputs.take(columns, axis=2)
+            return self._all_inputs(contexts).take(columns, axis=2)
         x, z = self._apart(contexts, self.problem.items)
         return np.asarray(np.add(x[..., columns], z[:, columns], dtype=self.dtype))
 

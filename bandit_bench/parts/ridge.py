@@ -26,6 +26,8 @@ class Ridge(RewardModel):
     lam: Positive = 0.5
     window: Count | None = None  # only so many recent rounds are in A and b
 
+    samples_noise = False  # otherwise the posterior's σ is 1
+
     _saved = "regression seen"
 
     def seconds(self, problem: Problem, asked: int) -> float:
@@ -59,9 +61,9 @@ class Ridge(RewardModel):
     def may_share_theta(self) -> bool:
         return True
 
-    def noise(self, rng: np.random.Generator, size: tuple[int, ...]) -> Array | None:
-        """Samples of the rewards' standard deviation, (*size, 1 or K), unless it is 1."""
-        return None
+    def noise(self, rng: np.random.Generator, size: tuple[int, ...]) -> Array:
+        """With `samples_noise`: samples of the rewards' standard deviation, (*size, 1 or K)."""
+        raise NotImplementedError
 
     def prepare(self, contexts: Array) -> None:
         self.regression.prepare(self.features(contexts))
@@ -155,5 +157,7 @@ class _Posterior(Estimate):
         return arm if arm >= 0 else super().best(rng, alpha, draws)
 
     def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
-        noise, draws = self._ridge.noise(rng, size), self._regression.draws(self.row, rng, size)
-        return draws if noise is None else noise * draws
+        if not self._ridge.samples_noise:
+            return self._regression.draws(self.row, rng, size)
+        noise = self._ridge.noise(rng, size)
+        return np.asarray(noise * self._regression.draws(self.row, rng, size))
