@@ -14,6 +14,8 @@ from bandit_bench.engine.mlp import MLP
 from bandit_bench.interface import Array
 from bandit_bench.saving import Saved
 
+_UNWATCHED = 50  # steps on a GPU between two looks at whether descent has stopped
+
 
 class Trainable(Protocol):
     """What training needs of a network."""
@@ -41,7 +43,7 @@ class Trainable(Protocol):
 class Descent(Copyable, Saved):
     """w ← w − η·∇L (Algorithm 2), until the loss moves less than the tolerance.
 
-    Stopping sets the step size to 0 on the device, so that a GPU never has to be waited for.
+    Stopping sets the step size to 0 on the device, so that a GPU is seldom waited for.
     """
 
     def __init__(self, network: MLP, eta: float, tolerance: float) -> None:
@@ -62,8 +64,8 @@ class Descent(Copyable, Saved):
         self._scale(self._state, loss, delta, coefficients)
         self.network.backward(delta, descend=True)
 
-    def stopped(self) -> bool:
-        return self._backend.on_host and not self._state[0]
+    def stopped(self, taken: int) -> bool:
+        return (self._backend.on_host or not taken % _UNWATCHED) and not self._state[0]
 
     def end(self) -> int:
         """Ends a training, and returns the steps that it took."""
@@ -107,7 +109,7 @@ class AdamW(Copyable, Saved):
         self.network.backward(delta)
         self._apply(*self._vectors, coefficients)
 
-    def stopped(self) -> bool:
+    def stopped(self, taken: int) -> bool:
         return False
 
     def end(self) -> int:

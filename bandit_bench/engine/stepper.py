@@ -13,7 +13,7 @@ Batch = tuple[Tensor, Tensor, Tensor, Array | None]  # inputs, readouts, targets
 
 
 class Stepper(Copyable):
-    """Forward, backward, update. Nothing in the loop waits for the device."""
+    """Forward, backward, update. A step does not wait for the device."""
 
     def __init__(self, optimiser: AdamW | Descent, loss: Loss) -> None:
         self._network, self._optimiser, self._loss = optimiser.network, optimiser, loss
@@ -29,7 +29,7 @@ class Stepper(Copyable):
             else:
                 self._step(inputs, readouts, targets, coefficients, bounds)
             losses[index] = self._last[0]
-            if self._optimiser.stopped():
+            if self._optimiser.stopped(index + 1):
                 break
         return self._optimiser.end(), float(losses.max())
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from bandit_bench.engine.optimisers import Descent
 from bandit_bench.engine.torch_backend import TorchBackend
-from tests.problems import arms_of, means_learned, small, table
+from tests.problems import arms_of, means_learned, played, small, table
 
 
 @pytest.fixture(autouse=True)
@@ -33,3 +34,13 @@ def test_the_path_for_a_device_learns_the_same_from_a_log(protocol):
     words = f"algo=neuralcb protocol={protocol}"
     means = [means_learned(words, device) for device in ("cpu", "cpu:0")]
     np.testing.assert_allclose(*means, atol=1e-6)
+
+
+def test_a_device_soon_ends_a_descent_that_has_stopped_and_learns_the_same(monkeypatch):
+    words = f"{small('neural_linucb', 'preprint')} rounds=100 algo.steps=1000 algo.tolerance=1e-3"
+    measures, steps = played(words)
+    step, made = Descent.step, []
+    monkeypatch.setattr(Descent, "step", lambda *given: made.append(step(*given)))
+    remote = played(f"{words} device=cpu:0")
+    assert remote[0]["train_steps"] == measures["train_steps"] < len(made) < 1000
+    np.testing.assert_array_equal(remote[1]["arm"], steps["arm"])
