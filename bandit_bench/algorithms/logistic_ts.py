@@ -28,7 +28,7 @@ class Logistic(Ridge):
         seen = self._range
         if not seen.low <= reward <= seen.high:
             seen.add(reward)
-        super().update(context, arm, (reward - seen.origin) / seen.unit)
+        Ridge.update(self, context, arm, (reward - seen.origin) / seen.unit)
 
     def fit(self, records: Records) -> None:
         for record in self.in_turn(records):

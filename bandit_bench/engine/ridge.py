@@ -64,7 +64,7 @@ class Regression(Copyable, Saved):
         self._heads = np.zeros((heads, 2, dimension + 1))  # θ and the count; b and the residual
         self._terms = np.zeros((2, 2 * self._room, dimension))  # u and φ, of the pending updates
         self._owners, self._pending = np.zeros((2 * self._room, 2), np.int64), 0  # heads and signs
-        self._moments, self._arms = np.zeros((2, arms)), arms
+        self._moments = np.zeros((2, arms))
         self._recent: deque[tuple[Array, int, float]] = deque()  # the rounds in the window
         self._stale = True  # whether the prepared rounds need multiplying by P again
         self._expected_gains: dict[int, Array] = {}  # Pφ, by row
@@ -121,9 +121,9 @@ class Regression(Copyable, Saved):
 
     def draws(self, row: int, rng: np.random.Generator, size: Size) -> Array:
         """(*size, K) standard normals, which move together where the arms share one θ."""
-        arms = self._arms
+        arms = self._moments.shape[1]
         if not self.shared:
-            return rng.standard_normal((*size, arms) if size else arms)
+            return rng.standard_normal((*size, arms))
         assert isinstance(self._inverses, Stacked)
         if self._stale:
             self.prepare(self.features)

@@ -14,6 +14,8 @@ from bandit_bench.parts.features import Features, Linear
 from bandit_bench.parts.model import RewardModel
 from bandit_bench.parts.scale import RewardRange
 
+_AHEAD = 128  # rounds whose normal numbers are drawn in one call
+
 
 class Ridge(RewardModel):
     """A = λI + Σφφᵀ, b = Σrφ and θ = A⁻¹b. An arm's mean is θᵀφ, and its variance φᵀA⁻¹φ.
@@ -53,7 +55,7 @@ class Ridge(RewardModel):
             if problem.items is not None and copies == 1
             else engine.ridge.Regression(problem, dimension, self.lam, shared, advice, self.window)
         )
-        self._fixed_features = type(self.features).update is Features.update
+        self.fixed_features = type(self.features).update is Features.update
         rescales = isinstance(self.features, Linear) and self.features.rescale
         self.seen = RewardRange(fixed=not rescales)
         self.block, self._posterior = self.regression.block, _Posterior(self)
@@ -79,7 +81,7 @@ class Ridge(RewardModel):
     def update(self, context: Array, arm: int, reward: float) -> None:
         if not self.seen.low <= reward <= self.seen.high:
             self._widen(reward)
-        if self._fixed_features and (row := self.rows.get(id(context))):  # the usual case, quickly
+        if self.fixed_features and (row := self.rows.get(id(context))):  # the usual case, quickly
             self.regression.update(row, arm, reward)
             return
         self.regress(context, arm, reward)
@@ -133,6 +135,10 @@ class Ridge(RewardModel):
     def predict(self, contexts: Array) -> Array:
         return self.regression.means(self.features(contexts))
 
+    def state(self) -> dict[str, Any]:
+        self._posterior.normals.clear()  # so that it goes on as its saved copy will
+        return super().state()
+
 
 class _Posterior(Estimate):
     """θ ~ N(A⁻¹b, σ²A⁻¹). Only the scores θᵀφ matter, so they are what is drawn."""
@@ -141,6 +147,10 @@ class _Posterior(Estimate):
         self._ridge, self._regression, self.row = ridge, ridge.regression, 0
         self.moments: Array | None = None
         self._seen = ridge.seen
+        # Independent normals are drawn for many rounds at once, unless a network draws too.
+        alone = ridge.fixed_features and not (ridge.samples_noise or ridge.regression.shared)
+        self._ahead = ridge.rng if alone else None
+        self.normals: list[Array] = []  # for the coming rounds, last first
 
     mean: Any = property(lambda self: self._moment(0))
     variance: Any = property(lambda self: self._moment(1))
@@ -157,7 +167,13 @@ class _Posterior(Estimate):
         return arm if arm >= 0 else super().best(rng, alpha, draws)
 
     def draws(self, rng: np.random.Generator, size: tuple[int, ...] = ()) -> Array:
+        if rng is self._ahead and not size:
+            return (self.normals or self._draw_ahead(rng)).pop()
         if not self._ridge.samples_noise:
             return self._regression.draws(self.row, rng, size)
         noise = self._ridge.noise(rng, size)
         return np.asarray(noise * self._regression.draws(self.row, rng, size))
+
+    def _draw_ahead(self, rng: np.random.Generator) -> list[Array]:
+        self.normals = list(self._regression.draws(self.row, rng, (_AHEAD,))[::-1])
+        return self.normals
