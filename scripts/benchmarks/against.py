@@ -1,23 +1,25 @@
 """Our code against the plain transcriptions and against other libraries, on the same rows."""
 
+import time
 from collections.abc import Iterator
 
 from bandit_bench.execution.runs import streams
+from bandit_bench.interface import Outcome
 from benchmarks.measure import Row, job, loop, outcome, peer, times
 
 _NEURAL = ("statlog", "magic")
 _TABULAR = ("statlog", "covertype")
 _STANDARD = "linucb data.encoding=standard"  # the peers' inputs, for equal work
 _TEXTBOOK = "algo.lam=1 algo.alpha=0.1"  # what every LinUCB gets
-# (peer, data sets, our algorithms)
+# (peer, data sets, our algorithm)
 _CONTESTS = [
-    ("calvera NeuralLinear", _NEURAL, ("neural_linucb",)),
-    ("calvera NeuralUCB", ("statlog",), ("neural_ucb",)),
-    ("coba LinUCB", _TABULAR, (_STANDARD,)),
-    ("contextualbandits LinUCB", (*_TABULAR, "mnist"), (_STANDARD,)),
-    ("vowpalwabbit SquareCB, public API", _TABULAR, (_STANDARD,)),
-    ("vowpalwabbit SquareCB, private calls", _TABULAR, (_STANDARD,)),
-    ("mabwiser LinUCB", ("statlog",), (_STANDARD,)),
+    ("calvera NeuralLinear", _NEURAL, "neural_linucb"),
+    ("calvera NeuralUCB", ("statlog",), "neural_ucb"),
+    ("coba LinUCB", _TABULAR, _STANDARD),
+    ("contextualbandits LinUCB", (*_TABULAR, "mnist"), _STANDARD),
+    ("vowpalwabbit SquareCB, public API", _TABULAR, _STANDARD),
+    ("vowpalwabbit SquareCB, private calls", _TABULAR, _STANDARD),
+    ("mabwiser LinUCB", ("statlog",), _STANDARD),
 ]
 _BASELINES = {
     "BootstrappedTS, five LightGBM models an arm": "tree_ts",
@@ -64,41 +66,44 @@ def latency() -> Iterator[Row]:
 
 
 def peers() -> Iterator[Row]:
-    for name, data_sets, algos in _CONTESTS:
+    for name, data_sets, algo in _CONTESTS:
         for data in data_sets:
-            theirs = _peer(name, f"algo={_STANDARD} {_TEXTBOOK} data={data}")
             # A network keeps its default encoding, which is wider and so slower.
-            for algo in algos:
-                same = _TEXTBOOK * (algo == _STANDARD)
-                ours, steps = outcome(f"algo={algo} {same} data={data}", repeats=3)
-                row = {
-                    "peer": name,
-                    "data": data,
-                    "its seconds": f"{theirs['seconds']:.2f}",
-                    "its regret": f"{theirs['regret']:,}",
-                    "ours": algo.split()[0],
-                    "our seconds": f"{ours['seconds']:.3f}",
-                    "our regret": f"{ours['regret']:,.0f}",
-                    "faster by": times(theirs["seconds"], ours["seconds"]),
-                    "note": "",
-                }
-                if "train_steps" in ours:
-                    row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
-                if "encoding" in algo:
-                    default = loop(f"algo={algo.split()[0]} data={data}", repeats=3)
-                    row["note"] = f"our defaults: {_in_brief(default)}"
-                if name.startswith("mabwiser"):
-                    agreed = int((steps["arm"] == theirs["arms"]).sum())
-                    row["note"] = f"same arm in {agreed:,} of {len(steps['arm']):,} rounds"
-                yield row
+            rows, same = f"algo={_STANDARD} {_TEXTBOOK} data={data}", algo == _STANDARD
+            theirs, (ours, steps) = _in_turns(
+                name, rows, rows if same else f"algo={algo} data={data}"
+            )
+            row = {
+                "peer": name,
+                "data": data,
+                "its seconds": f"{theirs['seconds']:.2f}",
+                "its regret": f"{theirs['regret']:,}",
+                "ours": algo.split()[0],
+                "our seconds": f"{ours['seconds']:.3f}",
+                "our regret": f"{ours['regret']:,.0f}",
+                "faster by": times(theirs["seconds"], ours["seconds"]),
+            }
+            if name.startswith("mabwiser"):
+                agreed = int((steps["arm"] == theirs["arms"]).sum())
+                row["note"] = f"same arm in {agreed:,} of {len(steps['arm']):,} rounds"
+            elif same:
+                row["note"] = (
+                    f"our defaults: {_in_brief(loop(f'algo=linucb data={data}', repeats=3))}"
+                )
+            else:
+                row["note"] = f"steps: its {theirs['steps']:,}, our {ours['train_steps']:,}"
+            yield row
 
 
 def baselines() -> Iterator[Row]:
     for name, algo in _BASELINES.items():
         for data in _NEURAL[: 1 if algo == "bootstrap" else None]:  # its peer takes minutes
             words = f"algo={algo} data={data} rounds=10000"
-            theirs = _peer(name, f"algo=linucb data={data} rounds=10000 data.encoding=standard")
-            ours, default = loop(f"{words} data.encoding=standard", repeats=3), loop(words)
+            theirs, (ours, _) = _in_turns(
+                name,
+                f"algo=linucb data={data} rounds=10000 data.encoding=standard",
+                f"{words} data.encoding=standard",
+            )
             yield {
                 "contextualbandits": name,
                 "data": data,
@@ -108,8 +113,19 @@ def baselines() -> Iterator[Row]:
                 "our seconds": f"{ours['seconds']:.3f}",
                 "our regret": f"{ours['regret']:,.0f}",
                 "faster by": times(theirs["seconds"], ours["seconds"]),
-                "on our default encoding": _in_brief(default),
+                "on our default encoding": _in_brief(loop(words)),
             }
+
+
+def _in_turns(name: str, rows: str, words: str) -> tuple[Row, Outcome]:
+    """The peer's run and then ours, since a shared host's speed drifts within seconds. Of nine
+    such turns, or those that start within a minute, the one with the median ratio."""
+    turns: list[tuple[Row, Outcome]] = []
+    began = time.perf_counter()
+    while len(turns) < 9 and time.perf_counter() - began < 60:
+        turns.append((_peer(name, rows), outcome(words)))
+    turns.sort(key=lambda turn: turn[0]["seconds"] / turn[1][0]["seconds"])
+    return turns[(len(turns) - 1) // 2]
 
 
 def _in_brief(measures: Row) -> str:
