@@ -1,4 +1,4 @@
-"""Vowpal Wabbit itself, through its public interface. It uses none of our parts."""
+"""Vowpal Wabbit itself, through its public interface."""
 
 from collections import defaultdict
 
@@ -6,15 +6,18 @@ import numpy as np
 
 from bandit_bench.errors import BenchError
 from bandit_bench.interface import Array, Problem
+from bandit_bench.parts.scale import RewardRange
 
 
 class VowpalWabbit:
     """The context is the namespace `s`, and an arm's name, own context or item is `a`."""
 
-    def __init__(self, problem: Problem, rng: np.random.Generator, flags: str) -> None:
+    def __init__(
+        self, problem: Problem, rng: np.random.Generator, flags: str, rescale: bool
+    ) -> None:
         import vowpalwabbit
 
-        self._problem, self._rng = problem, rng
+        self._problem, self._rng, self._seen = problem, rng, RewardRange(fixed=not rescale)
         seed = f"--random_seed {rng.integers(2**31)}" * ("--random_seed" not in flags)
         try:
             self._vw = vowpalwabbit.Workspace(f"--cb_explore_adf --quiet {seed} {flags}")
@@ -43,7 +46,9 @@ class VowpalWabbit:
         if asked:
             self._asked[key] = asked
         lines, place = self._lines(context, arms), 1 + int(np.searchsorted(arms, arm))
-        lines[place] = f"0:{-reward:.8g}:{chance:.8g} {lines[place]}"
+        self._seen.add(reward)
+        cost = -(reward - self._seen.origin) / self._seen.unit
+        lines[place] = f"0:{cost:.8g}:{chance:.8g} {lines[place]}"
         self._vw.learn(lines)
 
     def _lines(self, context: Array, arms: Array) -> list[str]:

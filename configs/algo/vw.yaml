@@ -6,3 +6,4 @@ online:
   needs: {vowpalwabbit: vw} # a module, and the extra that brings it
   both:
     flags: --squarecb --gamma_scale 100 -q sa --ignore_linear s --adaptive --invariant -l 0.25
+    rescale: true

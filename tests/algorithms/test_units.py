@@ -22,21 +22,21 @@ UNITS = [(100, 20), (-0.003, 0.001), (0, 1e6)]
 
 def mistakes(algo, bandit, low, unit):
     learner, wrong = policy(small(algo), problem_of(bandit)), 0
-    for context, best in zip(learner.preview(bandit.contexts), bandit.best, strict=True):
+    contexts = getattr(learner, "preview", iter)(bandit.contexts)
+    for context, best in zip(contexts, bandit.best, strict=True):
         arm = learner.select(context)
         learner.update(context, arm, low + unit * (arm == best))
         wrong += arm != best
     return wrong
 
 
-@pytest.mark.parametrize("algo", [*CONTEXTUAL, "context_free"])
+@pytest.mark.parametrize("algo", [*CONTEXTUAL, "context_free", "vw"])
 def test_a_change_of_units_changes_regret_little(algo):
     bandit = table(700)
     usual = mistakes(algo, bandit, 0, 1)
     for low, unit in UNITS:
-        assert mistakes(algo, bandit, low, unit) == pytest.approx(
-            usual, rel=0.4
-        )  # as between seeds
+        # The early rounds differ, so two runs are as far apart as two seeds.
+        assert mistakes(algo, bandit, low, unit) == pytest.approx(usual, rel=0.4)
 
 
 @pytest.mark.parametrize("algo", [each for each in OFFLINE if each != "cloning"])
