@@ -17,7 +17,8 @@ class VowpalWabbit:
     ) -> None:
         import vowpalwabbit
 
-        self._problem, self._rng, self._seen = problem, rng, RewardRange(fixed=not rescale)
+        self._problem, self._rng, self._rescale = problem, rng, rescale
+        self._seen, self._mean, self._count = RewardRange(), 0.0, 0
         seed = f"--random_seed {rng.integers(2**31)}" * ("--random_seed" not in flags)
         try:
             self._vw = vowpalwabbit.Workspace(f"--cb_explore_adf --quiet {seed} {flags}")
@@ -46,10 +47,19 @@ class VowpalWabbit:
         if asked:
             self._asked[key] = asked
         lines, place = self._lines(context, arms), 1 + int(np.searchsorted(arms, arm))
-        self._seen.add(reward)
-        cost = -(reward - self._seen.origin) / self._seen.unit
-        lines[place] = f"0:{cost:.8g}:{chance:.8g} {lines[place]}"
+        lines[place] = f"0:{self._cost(reward):.8g}:{chance:.8g} {lines[place]}"
         self._vw.learn(lines)
+
+    def _cost(self, reward: float) -> float:
+        """An untried arm is expected to cost 0. Among graded rewards that must not mean the worst,
+        or the first middling arm would be kept for good."""
+        if not self._rescale:
+            return -reward
+        self._seen.add(reward)
+        self._count += 1
+        self._mean += (reward - self._mean) / self._count
+        origin = self._mean if self._seen.graded else self._seen.origin
+        return (origin - reward) / self._seen.unit
 
     def _lines(self, context: Array, arms: Array) -> list[str]:
         if (content := context.tobytes()) != self._last[0]:

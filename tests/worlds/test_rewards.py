@@ -42,6 +42,12 @@ def test_every_online_algorithm_takes_only_arms_on_offer(algo, drinks):
     assert algo in ONLINE[:2] or measures["regret"] < 0.7 * measures["uniform_regret"]
 
 
+def test_vw_does_not_settle_on_a_middling_arm(drinks):
+    for seed in range(6):
+        measures = played(f"algo=vw {WORDS}", seed=seed, data_frame=drinks)[0]
+        assert measures["regret"] < 0.3 * measures["uniform_regret"]
+
+
 @pytest.mark.parametrize("behaviour", ["near_optimal", "adaptive"])
 @pytest.mark.parametrize("algo", OFFLINE)
 def test_every_offline_algorithm_takes_only_arms_on_offer(algo, behaviour, drinks):
