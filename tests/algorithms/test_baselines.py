@@ -3,6 +3,7 @@ import importlib.util
 import lightgbm
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
@@ -61,6 +62,28 @@ def test_logistic_ts_comes_near_the_exact_fit_and_its_laplace_covariance():
     means, own = learner.model.assess(x[:5])
     np.testing.assert_allclose(means[:, 0], exact.decision_function(phi[:5]), atol=0.1)
     np.testing.assert_allclose(own[:, 0], variances, rtol=0.15)
+
+
+@pytest.mark.parametrize("lam", [1e-4, 1, 100])
+@pytest.mark.parametrize("rewards", [[1, 0, 0, 1], [0, 0, 1, 0.3], [1] * 20 + [0]])
+def test_each_round_of_logistic_ts_moves_to_its_posteriors_mode(lam, rewards):
+    learner, x = policy(f"algo=logistic_ts algo.lam={lam}", Problem(2, 1, 30)), np.ones((1, 1))
+
+    def slope(logit, mean, variance, reward):
+        return reward - expit(logit) - (logit - mean) / variance
+
+    for reward in rewards:
+        mean, variance = (each[0, 0] for each in learner.model.assess(x))
+        learner.update(x[0], 0, reward)
+        mode = brentq(slope, -1e5, 1e5, (mean, variance, reward))
+        assert learner.model.predict(x)[0, 0] == pytest.approx(mode, rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("algo", ["lin_ts", "logistic_ts"])
+def test_thompson_sampling_spends_its_generators_normal_numbers_in_order(algo):
+    learner, x = policy(f"algo={algo} algo.warmup=0", Problem(3, 1, 300), seed=5), np.ones(1)
+    expected = np.random.default_rng(5).standard_normal((300, 3)).argmax(axis=1)
+    assert [learner.select(x) for _ in range(300)] == expected.tolist()
 
 
 def test_context_free_has_the_beta_posteriors_chances_and_takes_rewards_in_any_unit():
