@@ -13,14 +13,16 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.transforms import ScaledTranslation
 
+from bandit_bench.report import ends
 from bandit_bench.report.figures import panel_columns, sized
 from bandit_bench.report.groups import Group, Panel, grouped
-from bandit_bench.report.statistics import half_widths, interval
+from bandit_bench.report.statistics import FEW_SEEDS, half_widths
 from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS
 
-_MOST_PANELS, _MOST_CURVES, _MOST_ROWS = 36, 9, 40
-_FEW_SEEDS = 5  # with fewer, a 95% band reaches past what any run could do
+_MOST_PANELS, _MOST_CURVES = 36, 9
+_AXIS_INCHES = 0.4  # that the ticks and the name of an axis take
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
 _SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
 _MARKERS = "osv^DPX<>"
@@ -56,25 +58,21 @@ def curves(
     if recent:  # end points would say nothing here, so a crowded panel becomes several
         every = [part for panel in every for part in _uncrowded(panel)]
     panels = every[:_MOST_PANELS]
-    count, crowded = len(panels), any(len(panel.groups) > _MOST_CURVES for panel in panels)
-    columns = {4: 2, 14: 4}.get(count, min(count, 2 if crowded else 3 if count <= 9 else 4))
-    rows = math.ceil(count / (columns := panel_columns(columns)))
-    longest = min(_MOST_ROWS, max(len(panel.groups) for panel in panels))
-    size = (7.2, max(3.2, 1 + 0.24 * longest)) if crowded else (4.6, 3.4)
-    figure = sized(max(5.6, size[0] * columns), size[1] * rows, squeeze=not crowded)
+    looks = [[look(group, panel) for group in panel.groups] for panel in panels]
+    crowded = [len(panel.groups) > _MOST_CURVES for panel in panels]
+    rows = ends.shared_rows(panels) if all(crowded) else None
+    shared = _shared_looks(looks) if not any(crowded) else None
+    figure, columns = _figure(panels, any(crowded), rows, bool(shared))
 
     titles, legends = Counter(panel.title for panel in panels), {}
-    looks = [[look(group, panel) for group in panel.groups] for panel in panels]
-    fullest = max(looks, key=len)
-    shared = count > 1 and not crowded and all(each in fullest for own in looks for each in own)
-    for index, (panel, own) in enumerate(zip(panels, looks, strict=True), start=1):
-        axes = figure.add_subplot(rows, columns, index)
+    for index, (panel, own) in enumerate(zip(panels, looks, strict=True)):
+        axes = figure.add_subplot(math.ceil(len(panels) / columns), columns, index + 1)
         protocol = f", protocol={panel.groups[0].protocol}" * (titles[panel.title] > 1)
-        axes.set_title(textwrap.fill(panel.title + protocol, 50))
-        if len(panel.groups) > _MOST_CURVES:
-            _dots(axes, panel)
+        axes.set_title(textwrap.fill(panel.title + protocol, 24 if rows else 50))
+        if crowded[index]:
+            ends.draw(axes, panel, rows, labelled=not (rows and index % columns))
             continue
-        beneath, order = under(axes, panel), fullest if shared else own
+        beneath, order = under(axes, panel), shared or own
         lines = {
             each.label: _curve(axes, group, each, order.index(each), len(order), recent)
             for group, each in zip(panel.groups, own, strict=True)
@@ -84,17 +82,45 @@ def curves(
             mean = panel.groups[0].measure("log_mean_reward").mean()
             beneath = {"the log's own mean": axes.axhline(mean, color="k", ls=":", lw=1)}
         legends[axes] = lines | beneath
+
+    # A legend stands outside the axes, where it can cover no curve.
     if shared:
         lines = {k: v for each in sorted(legends.values(), key=len)[::-1] for k, v in each.items()}
-        widest = min(55, max(map(len, lines)))
-        across = int(np.clip(14 * figure.get_figwidth() // (widest + 6), 1, 3))  # letters an inch
-        _legend(figure, lines, loc="outside upper center", ncols=across, fontsize="medium")
+        _legend(figure, lines, figure.get_figwidth(), loc="outside upper center", fontsize="medium")
     for axes, lines in () if shared else legends.items():
-        _legend(axes, lines, loc="best")
-    cut = [f"These are the first {count} of {len(every)} panels."] * (count < len(every))
-    if notes := _notes(panels) + cut:
+        below = axes.transAxes + ScaledTranslation(0, -_AXIS_INCHES, figure.dpi_scale_trans)
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+        _legend(axes, lines, figure.get_figwidth() / columns, **place)
+    cut = f"These are the first {len(panels)} of {len(every)} panels."
+    if notes := _notes(panels) + [cut] * (len(panels) < len(every)):
         figure.supxlabel("\n".join(notes), fontsize="small")
     return figure
+
+
+def _shared_looks(looks: list[list[Look]]) -> list[Look] | None:
+    """Those of every panel, if one legend can tell them all apart."""
+    every = {repr(each): each for own in sorted(looks, key=len)[::-1] for each in own}
+    labels = {each.label for each in every.values()}
+    inks = {repr((each.colour, each.dashes)) for each in every.values()}
+    distinct = len(labels) == len(inks) == len(every)
+    return [*every.values()] if distinct and len(every) <= _MOST_CURVES else None
+
+
+def _figure(
+    panels: list[Panel], crowded: bool, rows: list[str] | None, one_legend: bool
+) -> tuple[Figure, int]:
+    """And its number of columns."""
+    count, longest = len(panels), min(ends.MOST_ROWS, max(len(each.groups) for each in panels))
+    if rows:
+        columns, size = min(count, 6 if count > 16 else 4), (2.0, 0.8 + 0.12 * len(rows))
+    elif crowded:
+        columns, size = min(count, 2), (7.2, max(3.2, 1 + 0.24 * longest))
+    else:
+        columns = {4: 2, 14: 4}.get(count, min(count, 3 if count <= 9 else 4))
+        size = 4.6, 3.4 + 0.1 * longest * (count == 1 or not one_legend)
+    columns = panel_columns(columns)
+    width, height = size[0] * columns + 2 * bool(rows), size[1] * math.ceil(count / columns)
+    return sized(max(5.6, width), height, squeeze=not crowded), columns
 
 
 def _uncrowded(panel: Panel) -> list[Panel]:
@@ -109,9 +135,12 @@ def _uncrowded(panel: Panel) -> list[Panel]:
     return [Panel(f"{panel.title} ({i} of {len(parts)})", part) for i, part in enumerate(parts, 1)]
 
 
-def _legend(owner: Axes | Figure, lines: dict[str, Line2D], **options: Any) -> None:
+def _legend(owner: Axes | Figure, lines: dict[str, Line2D], inches: float, **options: Any) -> None:
+    widest = min(55, max(map(len, lines)))
+    across = int(np.clip(14 * inches // (widest + 6), 1, 3))  # letters an inch
     # Labels are given by hand, because Matplotlib hides those that start with an underscore.
-    owner.legend(lines.values(), [textwrap.fill(label, 55) for label in lines], **options)
+    labels = [textwrap.fill(label, 55) for label in lines]
+    owner.legend(lines.values(), labels, ncols=across, **options)
 
 
 def _curve(axes: Axes, group: Group, look: Look, place: int, places: int, recent: bool) -> Line2D:
@@ -128,7 +157,7 @@ def _curve(axes: Axes, group: Group, look: Look, place: int, places: int, recent
     if group.metric != "value":
         half = half_widths(values)
         low, high = np.maximum(mean - half, -np.inf if group.metric == "reward" else 0), mean + half
-        if len(values) < _FEW_SEEDS:
+        if len(values) < FEW_SEEDS:
             low, high = values.min(axis=0), values.max(axis=0)
     elif "value_low" in group.runs[0].steps:  # seeds only split one log again, and narrow nothing
         low, high = (group.curves(f"value_{end}")[1].mean(axis=0) for end in ("low", "high"))
@@ -160,26 +189,6 @@ def _label_axes(axes: Axes, panel: Panel, recent: bool) -> None:
     axes.grid(alpha=0.25, lw=0.5)
 
 
-def _dots(axes: Axes, panel: Panel) -> None:
-    """Too many curves to tell apart: the end of each, with its band."""
-    groups: list[Group] = panel.groups[:_MOST_ROWS]
-    for row, group in enumerate(groups):
-        outcome, ink = interval(values := group.outcome), group.colour
-        few = len(values) < _FEW_SEEDS
-        low, high = (values.min(), values.max()) if few else (outcome.low, outcome.high)
-        if panel.metric == "value":
-            low, high = (group.measure(f"value_{end}").mean() for end in ("low", "high"))
-        axes.hlines(row, low, high, ink)
-        axes.plot(outcome.mean, row, "o", color=ink, ms=4)
-    labels = [textwrap.shorten(group.legend, 80, placeholder="...") for group in groups]
-    axes.set_yticks(range(len(groups)), labels, fontsize="small")
-    axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.set_xlim(left=None if panel.metric in HIGHER_IS_BETTER else 0)
-    shown = f" (the first {len(groups)} settings)" * (len(groups) < len(panel.groups))
-    axes.set_xlabel(f"final {METRICS[panel.metric]}{shown}")
-    axes.grid(alpha=0.25, lw=0.5)
-
-
 def _notes(panels: list[Panel]) -> list[str]:
     groups = list(itertools.chain.from_iterable(panel.groups for panel in panels))
     notes = [
@@ -187,6 +196,6 @@ def _notes(panels: list[Panel]) -> list[str]:
         for group in groups
         if (asked := group.header.about.get("rounds_asked"))
     ]
-    if any(1 < len(group.runs) < _FEW_SEEDS and group.metric != "value" for group in groups):
-        notes.append(f"With fewer than {_FEW_SEEDS} seeds, a band is their range.")
+    if any(1 < len(group.runs) < FEW_SEEDS and group.metric != "value" for group in groups):
+        notes.append(f"With fewer than {FEW_SEEDS} seeds, a band is their range.")
     return list(dict.fromkeys(notes))

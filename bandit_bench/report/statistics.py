@@ -8,6 +8,8 @@ from scipy.special import stdtrit
 
 from bandit_bench.interface import Array
 
+FEW_SEEDS = 5  # with fewer, a 95% band reaches past what any run could do
+
 
 class Interval(NamedTuple):
     mean: float

@@ -30,6 +30,24 @@ def test_figure_2_names_the_widths_as_the_paper_does_and_darkens_with_them(drawn
     assert lightness == sorted(set(lightness), reverse=True)
 
 
+@pytest.mark.parametrize(("name", "stem"), [("worlds", "recent"), ("long", "regret")])
+def test_no_legend_covers_a_panel(drawn, name, stem):
+    figure = drawn(name, stem)
+    figure.draw_without_rendering()
+    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    boxes = [legend.get_window_extent() for legend in legends]
+    assert boxes
+    assert not any(box.overlaps(axes.bbox) for box in boxes for axes in figure.axes)
+
+
+def test_crowded_panels_share_their_rows_and_a_column_of_names(drawn):
+    drifting, flat = drawn("worlds", "regret").axes[:2]
+    names = [label.get_text() for label in drifting.get_yticklabels()]
+    assert not any(label.get_text() for label in flat.get_yticklabels())
+    rows = {names[line.get_ydata()[0]] for line in flat.lines}
+    assert rows == {name for name in names if "window" not in name} != set(names)
+
+
 @pytest.mark.parametrize(
     "name", ["preprint", "figure1", "figure2", "table2", "ablation", "records", "offline"]
 )
