@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.5.1"
+__version__ = "0.6.0"
 __all__ = [
     "BenchError", "LearnedPolicy", "evaluate", "learn", "load_policy", "load_results",
     "load_rounds", "offline", "run", "tune",

@@ -204,7 +204,7 @@ def _report(options: argparse.Namespace) -> None:
         )
 
 
-def _plans(library: "Library", command: str, words: list[str], multirun: bool) -> "list[Plan]":
+def _plans(library: Library, command: str, words: list[str], multirun: bool) -> list[Plan]:
     from bandit_bench.config.overrides import parse
 
     names = [word for word in words if "=" not in word and command == "reproduce"]

@@ -69,13 +69,13 @@ class Records:
         )
 
     @classmethod
-    def one(cls, context: Array, arm: int, reward: float) -> "Records":
+    def one(cls, context: Array, arm: int, reward: float) -> Records:
         return cls(np.array(context)[None], np.array([arm]), np.array([reward], float))
 
     def __len__(self) -> int:
         return len(self.arms)
 
-    def __getitem__(self, rows: slice | Array) -> "Records":
+    def __getitem__(self, rows: slice | Array) -> Records:
         columns: list[Any] = [None if each is None else each[rows] for each in vars(self).values()]
         return Records(*columns)
 

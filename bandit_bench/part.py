@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+from annotationlib import Format, get_annotations
 from collections.abc import Iterator
 from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
 
@@ -32,7 +33,7 @@ class Part:
     def __init_subclass__(cls) -> None:
         # A new default for an inherited setting needs no annotation, and keeps the type.
         inherited = {n: f.type for n, f in cls.__dataclass_fields__.items() if n in vars(cls)}
-        cls.__annotations__ = inherited | inspect.get_annotations(cls)
+        cls.__annotations__ = inherited | get_annotations(cls, format=Format.FORWARDREF)
         dataclasses.dataclass(cls, eq=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -41,7 +42,7 @@ class Part:
                 kind = _types(type(self))[field.name]  # type: ignore[arg-type]
                 setattr(self, field.name, _checked(field.name, value, kind))
 
-    def parts(self) -> Iterator["Part"]:
+    def parts(self) -> Iterator[Part]:
         """Those within it, and itself."""
         for value in self._fields().values():
             yield from value.parts() if isinstance(value, Part) else ()

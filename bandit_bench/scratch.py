@@ -25,7 +25,7 @@ def tidy(parent: Path) -> None:
                 (shutil.rmtree if old.is_dir() else os.remove)(old)
 
 
-def folder(parent: Path) -> "tempfile.TemporaryDirectory[str]":
+def folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
     tidy(parent)
     # NFS cannot remove a file that is still open, which is no reason to fail.
     return tempfile.TemporaryDirectory(dir=parent, prefix=_own(), ignore_cleanup_errors=True)

@@ -6,7 +6,8 @@ import inspect
 import random
 import sys
 import traceback
-from collections.abc import Iterator
+from annotationlib import Format
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -69,15 +70,20 @@ def check_interface(
         if not callable(getattr(target, method, None)):
             raise BenchError(f"{name} has no method {method!r}; it needs {' and '.join(methods)}")
     try:
-        inspect.signature(target).bind(*first, **params)
+        _signature(target).bind(*first, **params)
     except TypeError as error:
         raise BenchError(f"cannot call {name}({', '.join(first)}, **params): {error}") from None
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
 def require_offered(policy: type, method: str) -> None:
     """Raises unless this method can be told which arms are on offer."""
     try:
-        inspect.signature(getattr(policy, method)).bind("self", "context", "offered")
+        _signature(getattr(policy, method)).bind("self", "context", "offered")
     except TypeError:
         context = "context" if method == "select" else "contexts"
         raise BenchError(

@@ -51,8 +51,8 @@ def compose(library: Library, mode: Mode, choices: Choices) -> Composed:
     for module, extra in entry.get("needs", {}).items():
         if not importlib.util.find_spec(module):
             raise BenchError(
-                f"algo={file['name']} needs {module}: install bandit-bench[{extra}], or in a "
-                f"checkout run scripts/setup {extra}"
+                f"algo={file['name']} needs {module}: in a checkout, run scripts/setup {extra} "
+                f'or pip install ".[{extra}]"'
             )
     sections = [entry.get(name, {}) for name in ("both", protocol.get("extends"), protocol["name"])]
     own = {key: value for section in sections for key, value in section.items()}

@@ -67,7 +67,7 @@ def _lists(column: pd.Series) -> pa.Array | None:
         lists = pa.array(cells, from_pandas=True)
         if pa.types.is_list(lists.type) and not pa.types.is_nested(lists.type.value_type):
             return lists
-    except (pa.ArrowException, TypeError):
+    except pa.ArrowException, TypeError:
         pass
     raise BenchError(
         f"the column {column.name!r} holds records, nested lists, or lists among other values: "

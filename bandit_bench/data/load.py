@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,7 @@ from bandit_bench.errors import BenchError
 from bandit_bench.limits import MAX_ARMS
 
 _SHIPPED = Path(__file__).parent / "shipped"
-Source: TypeAlias = pd.DataFrame | str | None
+type Source = pd.DataFrame | str | None
 
 
 @dataclass(frozen=True)

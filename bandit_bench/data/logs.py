@@ -92,7 +92,7 @@ def _oldest_first(column: pd.Series, rows: Array) -> Array:
             f"the time column {column.name!r} must hold dates or numbers, but data row {row + 1} "
             f"has {str(column.iloc[row])!r}"
         )
-    return rows[np.argsort(found[0], kind="stable")]
+    return np.take(rows, np.argsort(found[0], kind="stable"))
 
 
 def _refuse_consequences(log: Table, schema: Schema, kept: Collection[str]) -> None:

@@ -113,7 +113,7 @@ def typed(texts: pd.Series) -> pd.Series:
 def _distinct(column: pd.Series) -> tuple[Array, pd.Series]:
     try:
         codes, values = pd.factorize(column)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise BenchError(f"the column {column.name!r} must hold one value in each row") from None
     return codes, pd.Series(values).infer_objects()
 

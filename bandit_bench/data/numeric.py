@@ -83,7 +83,7 @@ class Bins(Saved):
             widths += list(np.diff(edges))
         self._columns = np.array(columns, int)
         self._starts, self._widths = np.array(starts), np.array(widths)
-        self._mean = 0.0
+        self._mean: Array | float = 0.0
         self._mean = self(sample[:: max(1, len(sample) // 5000)]).mean(axis=0)
 
     def __call__(self, numbers: Array) -> Array:

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 CONNECT, SILENCE = 5.0, 60.0  # seconds to make a connection, and to wait for its next byte
 PAUSES = (2.0, 5.0, 15.0)  # seconds before each further attempt
 _BUSY = "107"  # OpenML's code for a database under too much load
-T = TypeVar("T")
 
 
 class ServerError(Exception):
@@ -66,7 +65,7 @@ def download(url: str, path: Path, md5: str | None = None) -> None:
     _patiently(once)
 
 
-def _patiently(once: Callable[[], T]) -> T:
+def _patiently[T](once: Callable[[], T]) -> T:
     for pause in PAUSES:
         try:
             return once()

@@ -19,10 +19,10 @@ class Columns:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def first(self, count: int) -> "Columns":
+    def first(self, count: int) -> Columns:
         return Columns(self.numbers[:count], self.codes[:count], self.levels)
 
-    def take(self, rows: Array) -> "Columns":
+    def take(self, rows: Array) -> Columns:
         # The arrays are in column order, so taking along the transpose reads memory in order.
         numbers, codes = (np.take(part.T, rows, axis=1).T for part in (self.numbers, self.codes))
         return Columns(numbers, codes, self.levels)

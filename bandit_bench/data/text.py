@@ -48,7 +48,7 @@ class Text:
 
     def share(self, chosen: Array) -> float:
         """Of the rows that are not gaps."""
-        return float(self._counts[chosen].sum() / max(1, self._counts.sum()))
+        return int(self._counts[chosen].sum()) / max(1, int(self._counts.sum()))
 
     def mostly(self, chosen: Array) -> bool:
         """Whether these are most of the rows, or many cells beside a few common words."""

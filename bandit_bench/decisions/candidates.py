@@ -126,7 +126,7 @@ class Candidates:
     def _drawn(self, name: str, answer: pd.DataFrame) -> Candidate:
         try:
             chances = answer.to_numpy(np.float64)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise BenchError(f"{name}'s chances must be numbers") from None
         totals = chances.sum(axis=1)
         if len(bad := np.flatnonzero(~((np.abs(totals - 1) < 2e-3) & (chances.min(axis=1) >= 0)))):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from bandit_bench.evaluation.nuisance import chunks
 from bandit_bench.interface import Array, Records
 from bandit_bench.saving import Saved
 
-Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any]
+type Rows = pd.DataFrame | pd.Series | Mapping[str, Any]
 
 
 class LearnedPolicy(Saved):
@@ -92,7 +92,7 @@ class LearnedPolicy(Saved):
         policy_file.write(Path(path).expanduser(), self._policy, self)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "LearnedPolicy":
+    def load(cls, path: str | os.PathLike[str]) -> LearnedPolicy:
         learned = object.__new__(cls)
         learned._policy = policy_file.read(Path(path).expanduser(), learned)
         learned._values = pd.Index(pd.Series(learned._labels).astype(learned._dtype), name="arm")
@@ -163,7 +163,7 @@ def _numbers(values: Any, rows: Rows, count: int, what: str) -> Array:
     given = [values] * count if pd.api.types.is_scalar(values) else _in_order(values, rows, what)
     try:
         numbers = np.array(given, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = np.array([np.nan])
     if not np.isfinite(numbers).all():
         raise BenchError(f"{what} must be finite numbers")

@@ -41,7 +41,7 @@ def is_policy(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as file:
             return _INDEX in file.namelist()
-    except (OSError, zipfile.BadZipFile):
+    except OSError, zipfile.BadZipFile:
         return False
 
 

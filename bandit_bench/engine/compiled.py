@@ -2,16 +2,14 @@
 
 import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from bandit_bench.machine import cache_folder
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def compiled(function: F, **options: Any) -> F:
+def compiled[F: Callable[..., Any]](function: F, **options: Any) -> F:
     """Compiles on first use, and keeps the machine code in the user's cache folder."""
     # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
     jitted = numba.njit(fastmath={"reassoc", "contract"}, error_model="numpy", **options)(function)
@@ -24,13 +22,13 @@ def compiled(function: F, **options: Any) -> F:
     return cast(F, jitted)
 
 
-def allocation_free(function: F) -> F:
+def allocation_free[F: Callable[..., Any]](function: F) -> F:
     """`compiled`, for a function that makes no array. It then counts no references to its views,
     which on narrow features takes longer than the arithmetic."""
     return compiled(function, _nrt=False)
 
 
-def for_types_of(function: F, *arguments: Any) -> F:
+def for_types_of[F: Callable[..., Any]](function: F, *arguments: Any) -> F:
     """A compiled function that trusts every call to have these types. On small arrays, looking
     at the types is nearly half of a call."""
     if numba.config.DISABLE_JIT:

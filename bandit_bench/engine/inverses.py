@@ -102,7 +102,7 @@ class Separate(Saved):
         return variances
 
     @property
-    def gains(self) -> "Separate":
+    def gains(self) -> Separate:
         return self
 
     def __getitem__(self, row_and_arm: tuple[int, int]) -> Array:

@@ -52,7 +52,7 @@ class Guarded:
     def act(self, contexts: Array, offered: Array | None = None) -> Array:
         if not hasattr(self.guarded, "act"):  # an online policy that has started from a log
             offers = [None] * len(contexts) if offered is None else offered
-            return np.array([*map(self.select, contexts, offers)])
+            return np.array([*map(self.select, contexts, offers, strict=True)])
         arms = np.array(self.guarded.act(*_copies(contexts, offered)))
         whole = arms.shape == (len(contexts),) and arms.dtype.kind in "iu"
         if not whole or arms.min() < 0 or arms.max() >= self._arms:

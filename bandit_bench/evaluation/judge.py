@@ -25,7 +25,7 @@ class Candidate:
     counted: Array | None = None  # the rows that may speak for it, if not all
 
     @classmethod
-    def taking(cls, *arms: Array) -> "Candidate":
+    def taking(cls, *arms: Array) -> Candidate:
         """The even mixture of policies that take these arms."""
         stacked = np.stack(arms, axis=1, dtype=np.int16)
         return cls(stacked, np.broadcast_to(1 / len(arms), stacked.shape))

@@ -24,7 +24,10 @@ from bandit_bench.errors import BenchError
 _PACKAGE = Path(__file__).resolve().parents[1]
 _DRAWING = ("report", "studies")  # these read runs, and change none
 _RECORDED = {"bandit_bench", "numpy", "scipy", "numba", "torch", *sys.stdlib_module_names}
-_UNUSED = {"__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl"}  # of a class
+_UNUSED = {  # of a class
+    "__doc__", "__dict__", "__weakref__", "__firstlineno__", "_abc_impl",
+    "__annotate_func__", "__annotations_cache__",
+}  # fmt: skip
 
 
 def source_hash(user_objects: list[Any]) -> str:

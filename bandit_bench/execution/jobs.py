@@ -24,7 +24,7 @@ class Job:
     settings: Settings  # with its world opened, and the rounds that will really be played
     headers: list[Header]  # one for each seed
 
-    def on_this_machine(self, workers: int) -> "Job":
+    def on_this_machine(self, workers: int) -> Job:
         """The job as a cluster's node runs it, which may differ from where it was planned."""
         here = provenance.environment(self.settings.device) | {"workers": workers}
         return replace(self, headers=[replace(h, about=h.about | here) for h in self.headers])

@@ -22,7 +22,7 @@ try:
 
     from bandit_bench.execution.slurm import Queue
 except ModuleNotFoundError:
-    raise BenchError("a launcher needs the slurm extra: install bandit-bench[slurm]") from None
+    raise BenchError('a launcher needs an extra: in a checkout, pip install ".[slurm]"') from None
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def _minutes(job: Job, queue: Queue) -> int:
     return queue.minutes(waves * forecast(settings))
 
 
-def _collect(handle: submitit.Job[Results], work: "_Work", end: str) -> Results:
+def _collect(handle: submitit.Job[Results], work: _Work, end: str) -> Results:
     if end == "TIMEOUT":
         return work.lost(work.out_of_time)
     cause = f"ended as {end}"

@@ -41,7 +41,7 @@ class Pool:
         self._executors: list[Any] = []
         self._context: Any = None
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Pool:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:

@@ -11,7 +11,7 @@ class Results:
     runs: list[Run] = field(default_factory=list)  # thinned
     failures: list[tuple[Header, str]] = field(default_factory=list)
 
-    def add(self, other: "Results") -> None:
+    def add(self, other: Results) -> None:
         self.runs += other.runs
         self.failures += other.failures
 

@@ -68,7 +68,7 @@ class Run:
     def metric(self) -> str:
         return next(name for name in _METRICS if name in self.measures)
 
-    def thinned(self) -> "Run":
+    def thinned(self) -> Run:
         """The run with only its curve: the metric against `round`, and online the `seconds` too.
 
         Online, it counts the pulls. A replay's curve is its mean reward so far.

@@ -96,7 +96,7 @@ class Layers(Features):
             self.core, self.width = core, core.width
 
     @property
-    def mlp(self) -> "engine.mlp.MLP":
+    def mlp(self) -> engine.mlp.MLP:
         if not isinstance(self.core, engine.mlp.MLP):
             raise BenchError("gradient features need the built-in MLP, not algo.trunk")
         return self.core
@@ -115,7 +115,7 @@ class Layers(Features):
         """f, (n, K)."""
         return self._as_predictions(self._evaluate(contexts, output=True))
 
-    def gradients(self, contexts: Array) -> tuple[Array, list["engine.mlp.Factor"]]:
+    def gradients(self, contexts: Array) -> tuple[Array, list[engine.mlp.Factor]]:
         """f, and ∇f layer by layer."""
         outputs, factors = self.mlp.factors(self._put(contexts))
         return self._as_predictions(outputs), factors
@@ -147,16 +147,16 @@ class Layers(Features):
             return np.asarray(np.concatenate([contexts, contexts], -1) / 2**0.5)
         return contexts
 
-    def as_features(self, hidden: "engine.backend.Tensor") -> Array:
+    def as_features(self, hidden: engine.backend.Tensor) -> Array:
         features = np.empty((*hidden.shape[:-1], self.width + self.bias))
         features[..., : self.width] = self.backend.get(hidden)
         features[..., self.width :] = 1
         return features
 
-    def _as_predictions(self, outputs: "engine.backend.Tensor") -> Array:
+    def _as_predictions(self, outputs: engine.backend.Tensor) -> Array:
         return self.backend.get(outputs).reshape(len(outputs), -1).astype(np.float64)
 
-    def _evaluate(self, contexts: Array, output: bool) -> "engine.backend.Tensor":
+    def _evaluate(self, contexts: Array, output: bool) -> engine.backend.Tensor:
         items, core = self.problem.items, self.core
         if items is None or not isinstance(core, engine.mlp.MLP):
             return core.evaluate(self._put(contexts), output)
@@ -169,7 +169,7 @@ class Layers(Features):
         z = self.as_inputs(np.pad(items, [(0, 0), (self.problem.features, 0)]))
         return x, z - self.as_inputs(np.zeros(self.problem.arm_features))  # a shift counts once
 
-    def _put(self, contexts: Array) -> "engine.backend.Tensor":
+    def _put(self, contexts: Array) -> engine.backend.Tensor:
         return self.backend.put(self._all_inputs(contexts))
 
     def _all_inputs(self, contexts: Array) -> Array:
@@ -182,7 +182,7 @@ class Layers(Features):
             rows = np.concatenate([rows.repeat(arms, axis=1), marks], axis=-1)
         return self.as_inputs(rows)
 
-    def _mlp(self) -> "engine.mlp.MLP":
+    def _mlp(self) -> engine.mlp.MLP:
         sizes = [self.blocks * self.inputs, *self.widths] + [self.outputs] * (self.outputs > 0)
         gain = 1.0 if self.bias else self.m**0.5
         shape = engine.mlp.Shape(sizes, self.L, self.bias, gain, self.blocks)

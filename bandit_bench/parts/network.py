@@ -73,7 +73,7 @@ class Network(Layers):
         problem: Problem,
         rng: np.random.Generator,
         output: bool = True,
-        objective: "engine.losses.Loss | None" = None,
+        objective: engine.losses.Loss | None = None,
         candidates: int = 0,
     ) -> None:
         """`candidates` is how many contexts a round stores, where the loss compares several."""
@@ -182,7 +182,7 @@ class Network(Layers):
     def _targets(self) -> Array:
         return (self.history.rewards[: self.history.count] - self.centre) / self.unit
 
-    def _optimiser(self) -> "engine.optimisers.AdamW | engine.optimisers.Descent":
+    def _optimiser(self) -> engine.optimisers.AdamW | engine.optimisers.Descent:
         if self.optimiser == "descent":
             return engine.optimisers.Descent(self.mlp, self.eta, self.tolerance)
         return engine.optimisers.AdamW(self.core, self.eta, self.relevance)

@@ -139,7 +139,7 @@ class Policy(Saved):
         return self.model.checked(np.asarray(contexts)[None] if one else np.asarray(contexts))
 
     def _arms(self, offered: Array | None) -> Array:
-        mask = np.asarray(offered)
+        mask: Array = np.asarray(offered)
         usual = mask.dtype == bool and mask.shape == (self.problem.arms,)
         if usual and len(arms := mask.nonzero()[0]):
             return arms

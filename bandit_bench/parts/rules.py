@@ -33,7 +33,7 @@ class Rule(PolicyPart):
         if own == {"scores"} and cls.probabilities is Rule.probabilities:
             cls.choose = Rule.choose  # type: ignore[method-assign]  # not a parent's shortcut
 
-    def begin(self, model: "RewardModel") -> None:
+    def begin(self, model: RewardModel) -> None:
         self.model = model
 
     def scores(self, estimate: Estimate) -> Array:

@@ -78,7 +78,7 @@ class ForcedPulls(PolicyPart):
                 self._quota = 0
         if self.open:
             first = self._left > 0 or (self._playing and self._rewarded.min() < self._each)
-            self.open = first or np.maximum(self._turns, self._rewarded).min() < self._quota
+            self.open = bool(first or np.maximum(self._turns, self._rewarded).min() < self._quota)
 
 
 class Epochs(PolicyPart):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from bandit_bench.execution.store import Header, Run
 from bandit_bench.report.statistics import Interval, interval
 from bandit_bench.report.style import colours, rank, title
 
-T = TypeVar("T")
 _OWN_COLUMNS = ("rounds", "device", "lookahead", "implementation")
 _INPUTS = ("encoding", "items")  # what a policy is shown of a problem
 # These make another problem of a data set, so a title always names them.
@@ -28,7 +27,7 @@ _VARIANTS = (
 )
 
 
-def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+def grouped[T](items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
@@ -156,7 +155,7 @@ class Group:
         values = np.stack([run.steps[name or self.metric] for run in self.runs])
         return self.runs[0].steps["round"], values
 
-    def minus(self, other: "Group") -> Interval:
+    def minus(self, other: Group) -> Interval:
         """The difference in outcome, on the seeds that both have."""
         return interval((self.outcome - other.outcome).dropna())
 

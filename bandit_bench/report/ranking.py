@@ -28,7 +28,7 @@ class Grid:
     def __bool__(self) -> bool:
         return len(self.groups) > 1 and 1 < len(self.groups.columns) <= _MOST
 
-    def on(self, problems: Iterable[bool]) -> "Grid":
+    def on(self, problems: Iterable[bool]) -> Grid:
         return Grid(self.groups[[*problems]], self.left_out)
 
     @property

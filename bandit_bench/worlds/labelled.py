@@ -51,7 +51,7 @@ class File(Labelled):
     path: str | None = None
     label: str
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         from bandit_bench.data.load import load
 
         return load(self.source(), self.label, drop=self.drop, keep=self.keep)
@@ -61,7 +61,7 @@ class OpenML(Labelled):
     id: Count
     label: str | None = None  # OpenML's default target
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         from bandit_bench.data import load, openml_cache
 
         frame = openml_cache.fetch(self.id, needs_target=not self.label)
@@ -78,7 +78,7 @@ class Known(Labelled):
 
     _fixed = frozenset({"id", "file", "shape", "first_rows", "drop", "keep"})
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         from bandit_bench.data.load import known_table, load
 
         frame = known_table(self.file, self.id, self.shape, self.drop)

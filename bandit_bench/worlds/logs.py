@@ -43,7 +43,7 @@ class Log(WithItems):
     def metric(self) -> str:
         return "value"
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         from bandit_bench.data.logs import Roles, load_log
 
         roles = Roles(

@@ -75,7 +75,7 @@ def require_uniform(records: Records, arms: int) -> None:
 class Replay(Bandit):
     """`contexts` has the records that are shown, of which only some count as rounds."""
 
-    def __init__(self, world: "Log", rows: Array, rounds: int, places: Array) -> None:
+    def __init__(self, world: Log, rows: Array, rounds: int, places: Array) -> None:
         """`places` has where each of them stood among the records that were read."""
         self._world, self._log = world, (log := world.table)
         self.contexts, self.arms, self.offers = world.contexts(rows), len(log.arms), world.offers

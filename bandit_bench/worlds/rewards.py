@@ -17,12 +17,12 @@ class RewardTable(WithItems):
     path: str | None = None
     rewards: Annotated[tuple[str, ...], MinLen(1)]  # the columns; a blank is an arm not on offer
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         from bandit_bench.data.load import load_rewards
 
         return load_rewards(self.source(), self.rewards, self.drop, self.keep)
 
-    def _hold(self, loaded: "Loaded", encodings: dict[str, Any], fitted: dict[str, Any]) -> None:
+    def _hold(self, loaded: Loaded, encodings: dict[str, Any], fitted: dict[str, Any]) -> None:
         super()._hold(loaded, encodings, fitted)
         self.offers = bool(np.isnan(np.min(np.asarray(self.table.rewards))))
 

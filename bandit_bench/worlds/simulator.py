@@ -135,7 +135,7 @@ def _numbers(given: Any, subject: str) -> Array:
     """A copy, since a simulator may go on to change its own array."""
     try:
         values = np.array(given).astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise BenchError(f"{subject} returned {given!r:.80}; it must return numbers") from None
     if not np.isfinite(values).all():
         raise BenchError(f"{subject} returned {'NaN' if np.isnan(values).any() else 'infinity'}")

@@ -31,16 +31,16 @@ class TableWorld(World):
     keep: tuple[str, ...] = ()
     frame: Any = field(default=None, compare=False, repr=False)  # a DataFrame, from Python
 
-    def read(self) -> "Loaded":
+    def read(self) -> Loaded:
         raise NotImplementedError
 
-    def bandit_of(self, contexts: "EncodedRows", rng: np.random.Generator) -> Bandit:
+    def bandit_of(self, contexts: EncodedRows, rng: np.random.Generator) -> Bandit:
         raise NotImplementedError
 
-    def source(self) -> "Source":
+    def source(self) -> Source:
         return getattr(self, "path", None) if self.frame is None else self.frame
 
-    def loaded(self, cache: dict[Any, Any]) -> "Loaded":
+    def loaded(self, cache: dict[Any, Any]) -> Loaded:
         own = {name: value for name, value in self._fields().items() if name not in _AFTER_READING}
         if (key := (type(self).read, repr(own), id(self.frame))) not in cache:
             cache[key] = self.read()
@@ -51,7 +51,7 @@ class TableWorld(World):
         world._hold(loaded, encodings, cache.setdefault((id(loaded), self.order == "file"), {}))
         return world.encoded(self.encoding or world._default)
 
-    def _hold(self, loaded: "Loaded", encodings: dict[str, Any], fitted: dict[str, Any]) -> None:
+    def _hold(self, loaded: Loaded, encodings: dict[str, Any], fitted: dict[str, Any]) -> None:
         self.table, self.checksum, self._fitted = loaded.table, loaded.checksum, fitted
         self.account = "\n  ".join(loaded.account)
         if "kind" not in fitted:
@@ -97,7 +97,7 @@ class TableWorld(World):
             return rng.spawn(1)[0].integers(len(self.table), size=rounds)
         return (np.arange if self.order == "file" else rng.permutation)(len(self.table))[:rounds]
 
-    def contexts(self, rows: Array) -> "EncodedRows":
+    def contexts(self, rows: Array) -> EncodedRows:
         return EncodedRows(self.encoder, self.table.columns, rows)
 
     def draw(self, rounds: int, rng: np.random.Generator) -> Bandit:

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-Loop = Generator[int, float, None]
+Loop = Generator[int, float]
 
 
 def _calvera(kind: str, x: np.ndarray, arms: int, alpha: float) -> Loop:

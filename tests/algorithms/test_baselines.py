@@ -149,5 +149,5 @@ def test_vw_takes_its_flags_and_names_bad_ones(monkeypatch):
     with pytest.raises(BenchError, match=r"refuses algo\.flags=--squarecbb"):
         played(words, algo_flags="--squarecbb")
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(BenchError, match=r"install bandit-bench\[vw\]"):
+    with pytest.raises(BenchError, match="run scripts/setup vw"):
         settings("algo=vw")

@@ -80,6 +80,18 @@ def test_a_notebooks_code_counts_with_the_values_that_it_reads(wrap):
     assert len({hashed(0, "a", 0), hashed(1, "a", 0), hashed(0, "a", 1)}) == 3
 
 
+def test_a_notebooks_annotated_class_is_the_same_wherever_it_stands_and_once_it_is_inspected():
+    def made(above, default=1):
+        cell = {"__name__": "notebook"}
+        exec(f"{above}class P:\n    'Words{len(above)}'\n    size: int = {default}", cell)
+        return cell["P"]
+
+    inspected = made("")
+    assert inspected.__annotations__ == {"size": int}
+    hashes = [source_hash([each]) for each in (made(""), made("\n\n"), inspected, made("", 2))]
+    assert hashes[0] == hashes[1] == hashes[2] != hashes[3]
+
+
 def test_a_torch_module_is_known_by_its_weights():
     def made(seed):
         torch.manual_seed(seed)

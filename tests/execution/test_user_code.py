@@ -189,3 +189,34 @@ def test_a_built_in_run_leaves_the_callers_random_numbers_alone():
     before = torch.get_rng_state()
     bandit_bench.run(algo="linucb", **QUICK)
     assert torch.equal(torch.get_rng_state(), before)
+
+
+ANNOTATED = """
+from typing import TYPE_CHECKING
+from bandit_bench import parts
+if TYPE_CHECKING:
+    from bandit_bench.interface import Array, Problem
+
+class Plain:
+    def __init__(self, problem: Problem, rng): pass
+    def select(self, context: Array, offered: Array | None = None):
+        return 0 if offered is None else offered.argmax()
+    def update(self, *_): pass
+
+class Hopeful(parts.UCB):
+    hope: Later = 1.0
+
+class OfParts(parts.Policy):
+    model, rule = parts.Ridge(), Hopeful()
+
+Later = float
+"""
+
+
+@pytest.mark.parametrize("name", ["Plain", "OfParts"])
+def test_annotations_may_name_what_is_defined_later_or_only_for_a_type_checker(name):
+    Path("annotated.py").write_text(ANNOTATED)
+    frame = pd.DataFrame({"x": np.linspace(0, 1, 50), "a": 1.0, "b": [0, None] * 25})
+    words = f"algo._target_=annotated.{name} data=rewards data.rewards=[a,b] seeds=1"
+    runs = bandit_bench.run(*words.split(), "algo=custom", **{"data.frame": frame}, quiet=True)
+    assert runs.rounds.tolist() == [50]

@@ -50,7 +50,7 @@ def test_a_linear_model_is_ridge_regression_on_the_products(arms, traits, window
         return np.kron([*context, 1], [*items[arm], 1])
 
     kept = records[-(window or 60) :]
-    past = np.array([*map(phi, kept.contexts, kept.arms)])
+    past = np.array([*map(phi, kept.contexts, kept.arms, strict=True)])
     inverse = np.linalg.inv(past.T @ past + np.eye(past.shape[1]))
     asked = np.array([phi(np.ones(4), arm) for arm in range(arms)])  # the last was never pulled
     widths = np.sqrt(np.diag(asked @ inverse @ asked.T))

@@ -122,7 +122,7 @@ class PlainNetwork:
         spec, t = self.spec, self.t
         size = self.epoch_length(0) if spec.batch == "H" else spec.batch
         if spec.replay == "sample":
-            return self.rng.integers(t, size=(steps, size))
+            return np.asarray(self.rng.integers(t, size=(steps, size)))
         if spec.replay == "shuffle":
             passes = [self.rng.permutation(t) for _ in range(steps * size // t)]
             rest = self.rng.choice(t, steps * size % t, replace=False)
