@@ -179,6 +179,7 @@ PEERS: dict[str, Callable[..., Loop]] = {
 
 def main(name: str, rows: str, result: str) -> None:
     warnings.simplefilter("ignore")
+    np.random.seed(0)  # noqa: NPY002  # for the networks of scikit-learn
     saved = np.load(rows)
     labels = saved["y"].tolist()
     loop = PEERS[name](saved["x"], int(saved["arms"]), float(saved["alpha"]))
