@@ -5,13 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from bandit_bench.engine.compiled import compiled
+from bandit_bench.engine.compiled import allocation_free, compiled
 from bandit_bench.interface import Array
 from bandit_bench.saving import Saved
 
 # A leaf of equal rewards must not be certain, or an arm that failed at first is never tried again.
 _PRIOR = 0.25  # the square of one more residual, that each leaf is taken to hold
 _FLOOR = 0.05  # and a variance that is added to that of its own
+_ALWAYS = {
+    "objective": "regression", "num_threads": 1, "verbosity": -1, "force_row_wise": True,
+    "feature_pre_filter": False, "enable_bundle": False,
+    # Finer bins, and splits of rewards that are explained already, cost time and buy no reward.
+    "max_bin": 63, "min_gain_to_split": 0.001,  # high and low targets are 1 apart
+}  # fmt: skip
 
 
 class Forest(Saved):
@@ -39,8 +45,7 @@ class Forest(Saved):
     def grow(self, x: Array, targets: Array, options: dict[str, Any]) -> None:
         import lightgbm
 
-        options = options | {"num_threads": 1, "verbosity": -1, "force_col_wise": True}
-        options |= {"objective": "regression", "feature_pre_filter": False, "enable_bundle": False}
+        options = options | _ALWAYS
         booster = lightgbm.Booster(options, lightgbm.Dataset(x, targets, params=options))
         for _ in range(self._trees):
             if booster.update():  # no leaf can be split
@@ -73,7 +78,7 @@ def fill(sums: Array, leaves: Array, targets: Array, eta: float, lam: float) -> 
             residuals[row] -= eta * leaf[1] / (leaf[0] + lam)
 
 
-@compiled
+@allocation_free
 def update(sums: Array, leaves: Array, residual: float, eta: float, lam: float) -> None:
     for tree in range(len(sums)):
         leaf = sums[tree, leaves[tree]]
@@ -95,7 +100,7 @@ def moments(sums: Array, leaves: Array, eta: float, lam: float) -> Array:
     return result
 
 
-@compiled
+@allocation_free
 def _add(leaf: Array, residual: float) -> None:
     leaf[0] += 1
     leaf[1] += residual

@@ -68,8 +68,8 @@ class Trees(Cached):
         return x, np.stack(leaves, axis=1).reshape(len(x), problem.arms, -1)
 
     def estimate(self, context: Array) -> Estimate:
-        leaves = self.worked(context)[1]
-        return Estimate(*engine.leaves.moments(self._sums, leaves, self.eta, self.lam))
+        moments = engine.leaves.moments(self._sums, self.worked(context)[1], self.eta, self.lam)
+        return Estimate(moments[0], moments[1])
 
     def update(self, context: Array, arm: int, reward: float) -> None:
         (x, leaves), features = self.worked(context, arm), self.features

@@ -99,7 +99,7 @@ def _refitted(kind: str, x: np.ndarray, arms: int, alpha: float) -> Loop:
     policy = {
         "tree": lambda: online.PartitionedTS(njobs=1, min_samples_leaf=3, **same),
         "trees": lambda: online.BootstrappedTS(
-            LGBMClassifier(n_jobs=1, verbose=-1, **trees), **resampled
+            LGBMClassifier(n_jobs=1, verbose=-1, max_bin=63, **trees), **resampled
         ),
         "networks": lambda: online.BootstrappedTS(
             MLPClassifier((100, 100), max_iter=50), **resampled
