@@ -22,6 +22,7 @@ from bandit_bench.report.statistics import FEW_SEEDS, half_widths
 from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS
 
 _MOST_PANELS, _MOST_CURVES = 36, 9
+_LETTERS_AN_INCH = 14
 _AXIS_INCHES = 0.4  # that the ticks and the name of an axis take
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.3)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2))]
 _SHADES = [0.0, -0.35, 0.3, -0.65, -0.9]  # towards white if positive, and black if negative
@@ -119,7 +120,8 @@ def _figure(
         columns = {4: 2, 14: 4}.get(count, min(count, 3 if count <= 9 else 4))
         size = 4.6, 3.4 + 0.1 * longest * (count == 1 or not one_legend)
     columns = panel_columns(columns)
-    width, height = size[0] * columns + 2 * bool(rows), size[1] * math.ceil(count / columns)
+    names = max(2, min(ends.MOST_LETTERS, max(map(len, rows))) / _LETTERS_AN_INCH) if rows else 0
+    width, height = size[0] * columns + names, size[1] * math.ceil(count / columns)
     return sized(max(5.6, width), height, squeeze=not crowded), columns
 
 
@@ -137,7 +139,7 @@ def _uncrowded(panel: Panel) -> list[Panel]:
 
 def _legend(owner: Axes | Figure, lines: dict[str, Line2D], inches: float, **options: Any) -> None:
     widest = min(55, max(map(len, lines)))
-    across = int(np.clip(14 * inches // (widest + 6), 1, 3))  # letters an inch
+    across = int(np.clip(_LETTERS_AN_INCH * inches // (widest + 6), 1, 3))
     # Labels are given by hand, because Matplotlib hides those that start with an underscore.
     labels = [textwrap.fill(label, 55) for label in lines]
     owner.legend(lines.values(), labels, ncols=across, **options)

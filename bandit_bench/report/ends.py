@@ -9,7 +9,7 @@ from bandit_bench.report.groups import Panel
 from bandit_bench.report.statistics import FEW_SEEDS, interval
 from bandit_bench.report.style import HIGHER_IS_BETTER, METRICS
 
-MOST_ROWS = 40
+MOST_ROWS, MOST_LETTERS = 40, 80
 _WIDE = 20  # the worst mean over the best, from which the axis is logarithmic
 
 
@@ -32,7 +32,7 @@ def draw(axes: Axes, panel: Panel, rows: list[str] | None, labelled: bool) -> No
             low, high = (group.measure(f"value_{end}").mean() for end in ("low", "high"))
         axes.plot([low, outcome.mean, high], [row] * 3, "o-", c=group.colour, ms=4, markevery=[1])
     names = rows or [group.legend for group in groups]
-    labels = [textwrap.shorten(name, 80, placeholder="...") * labelled for name in names]
+    labels = [textwrap.shorten(name, MOST_LETTERS, placeholder="...") * labelled for name in names]
     axes.set_yticks(range(len(names)), labels, fontsize="small")
     axes.set_ylim(len(names) - 0.5, -0.5)
     _scale(axes, [group.outcome.mean() for group in groups], panel.metric)

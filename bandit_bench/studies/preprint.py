@@ -19,7 +19,7 @@ from bandit_bench.report.curves import Look, curves, usual_look
 from bandit_bench.report.figures import sized
 from bandit_bench.report.groups import Group, Panel, grouped, only
 from bandit_bench.report.sections import Plot
-from bandit_bench.report.statistics import interval, number
+from bandit_bench.report.statistics import FEW_SEEDS, interval, number
 from bandit_bench.report.style import colour, title
 from bandit_bench.studies.claims import (
     FAILS,
@@ -169,7 +169,7 @@ def _draw_widths(panels: list[Panel]) -> Figure:
                 at = np.full(len(group.runs), shift * _width(group))
                 axes.plot(at, group.outcome, ".", color=ink, alpha=0.3, ms=4)
             means, halves = np.transpose([interval(group.outcome) for group in own])
-            halves[[len(group.runs) < 5 for group in own]] = 0
+            halves[[len(group.runs) < FEW_SEEDS for group in own]] = 0
             axes.errorbar(
                 [shift * _width(group) for group in own], means, halves,
                 fmt="s" if trained else "o-", color=ink, ms=4, capsize=2, lw=1.4,

@@ -40,6 +40,13 @@ def test_no_legend_covers_a_panel(drawn, name, stem):
     assert not any(box.overlaps(axes.bbox) for box in boxes for axes in figure.axes)
 
 
+def test_long_names_of_rows_leave_room_for_each_panels_axis(drawn):
+    figure = drawn("ablation", "regret")
+    figure.draw_without_rendering()
+    left, right = (axes.xaxis.label.get_window_extent() for axes in figure.axes)
+    assert not left.overlaps(right)
+
+
 def test_crowded_panels_share_their_rows_and_a_column_of_names(drawn):
     drifting, flat = drawn("worlds", "regret").axes[:2]
     names = [label.get_text() for label in drifting.get_yticklabels()]
